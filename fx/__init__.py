@@ -1,0 +1,27 @@
+"""Blobs and particle systems in Python, numpy and Cython, behind one interface."""
+
+from fx.blobs.field import Blobs
+from fx.blobs.kernel import BlobKernel
+from fx.effect import Effect, Implementation
+from fx.particles.emitter import Disc, Emitter, Line, Rectangle
+from fx.particles.numpy_kernel import ParticleKernel
+from fx.particles.system import Particles
+from fx.registry import implementations, register
+from fx.scenes import create, scenes
+
+__all__ = [
+    "BlobKernel",
+    "Blobs",
+    "Disc",
+    "Effect",
+    "Emitter",
+    "Implementation",
+    "Line",
+    "ParticleKernel",
+    "Particles",
+    "Rectangle",
+    "create",
+    "implementations",
+    "register",
+    "scenes",
+]

@@ -1,0 +1,1 @@
+"""Blobs: the electric potential of point charges, shown as colour."""

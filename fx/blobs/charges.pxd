@@ -1,0 +1,17 @@
+cimport cython
+
+
+@cython.final
+cdef class Charges:
+    cdef const double[:, ::1] positions
+    cdef const double[::1] strengths
+    cdef const double[:, ::1] shares
+    cdef double[::1] xs, ys
+    cdef double[:, ::1] weights
+    cdef readonly object x, y, channel_strengths
+    cdef readonly int width, height, count, channels
+    cdef readonly bint subpixel
+    cdef readonly double common_strength, largest, total, swing
+    cdef readonly bint fits_float32, fits_table
+
+    cpdef refresh(self)

@@ -1,0 +1,71 @@
+"""A checked snapshot of the charges, taken once a frame, which is all that a kernel sees."""
+
+import numpy as np
+
+cimport cython
+from libc.math cimport fabs, floor, isfinite
+
+# From this far a charge looks the same on every pixel, and its squared distance fits a float32.
+cdef double HORIZON = 1e17
+cdef double FLOAT32_ROUNDING = 2.0**-24
+
+
+@cython.final
+cdef class Charges:
+    """Positions, a row of strengths per channel, and what decides the precision that they need.
+
+    common_strength  the strength of every charge if they share a positive one, else 0
+    largest, total   the maximum and the sum of the absolute strengths
+    swing            a bound on the terms summed at any pixel that does not saturate
+    fits_float32     float32 sums stay within a level
+    fits_table       a float32 table of 1/r stays within a level
+    """
+
+    def __cinit__(self, size, positions, strengths, shares, bint subpixel):
+        self.width, self.height = size
+        self.positions, self.strengths, self.shares = positions, strengths, shares
+        self.count, self.channels = len(positions), len(shares)
+        self.subpixel = subpixel
+        self.xs = self.x = np.empty(self.count)
+        self.ys = self.y = np.empty(self.count)
+        self.weights = self.channel_strengths = np.empty((self.channels, self.count))
+        self.refresh()
+
+    cpdef refresh(self):
+        cdef double x, y, strength, shrink, gap, additions
+        cdef double positive = 0, negative = 0, largest = 0, total = 0
+        cdef bint equal = self.channels == 1
+        cdef int i, channel
+        for i in range(self.count):
+            x, y, strength = self.positions[i, 0], self.positions[i, 1], self.strengths[i]
+            if not (isfinite(x) and isfinite(y)):
+                raise ValueError(f"positions must be finite, but row {i} is ({x}, {y})")
+            if not isfinite(strength):
+                raise ValueError(f"strengths must be finite, but item {i} is {strength}")
+            if not self.subpixel:
+                x, y = floor(x), floor(y)
+            if max(fabs(x), fabs(y)) > HORIZON:
+                shrink = HORIZON / max(fabs(x), fabs(y))
+                x, y, strength = x * shrink, y * shrink, strength * shrink
+            self.xs[i], self.ys[i] = x, y
+            for channel in range(self.channels):
+                self.weights[channel, i] = strength * self.shares[channel, i]
+            equal &= self.weights[0, i] == self.weights[0, 0]
+            largest = max(largest, fabs(strength))
+            total += fabs(strength)
+            gap = max(1.0, -x, x - self.width, -y, y - self.height)
+            if strength > 0:
+                positive += strength / gap
+            else:
+                negative -= strength / gap
+        self.common_strength = max(self.weights[0, 0], 0) if equal and self.count else 0
+        self.largest, self.total = largest, total
+        self.swing = 256 + 2 * min(positive, negative)
+        # A fractional coordinate in float32 is off by as much as that many additions would be.
+        additions = self.count / 2.0 + 8 + self.subpixel * max(self.width, self.height)
+        self.fits_float32 = largest < 1e30 and additions * self.swing * FLOAT32_ROUNDING < 0.9
+        self.fits_table = largest < 1e30 and self.swing * FLOAT32_ROUNDING < 0.25
+
+    @property
+    def nbytes(self):
+        return (5 + 2 * self.channels) * self.count * sizeof(double)

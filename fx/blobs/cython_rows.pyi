@@ -1,0 +1,25 @@
+from typing import final
+
+from typing_extensions import disjoint_base
+
+from fx.blobs.charges import Charges
+from fx.target import Canvas
+
+@disjoint_base
+class Direct:
+    def __init__(self, charges: Charges, threads: int, stride: int = 1) -> None: ...
+    @property
+    def nbytes(self) -> int: ...
+    def draw(self, canvas: Canvas) -> None: ...
+
+@final
+class Table(Direct): ...
+
+@disjoint_base
+class Runs(Direct): ...
+
+@final
+class Mirrored(Runs): ...
+
+@final
+class Fixed(Runs): ...

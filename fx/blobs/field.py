@@ -1,0 +1,107 @@
+"""The Blobs effect."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fx import checks
+from fx.blobs.catalog import CATALOG, fastest
+from fx.blobs.charges import Charges
+from fx.effect import Effect, Target
+from fx.palette import ColorLike, PaletteLike
+from fx.palette import colors as parse_colors
+from fx.target import Canvas
+
+#: k * q with k = 9e9 and q = 1, divided by 7e6 to give a colour.
+DEFAULT_STRENGTH = 9e9 / 7e6
+
+
+class Blobs(Effect):
+    """level(x, y) = clamp(floor(sum of strength / max(r, 1)), 0, 255), over point charges.
+
+    `positions` has shape (n, 2), and is floored to whole pixels unless `subpixel`. `strengths` is
+    one number or n. `colors`, one per charge, draws in truecolor instead of through `palette`.
+
+    >>> blobs = Blobs((320, 200), [(100, 100), (220, 100)])
+    >>> levels = np.empty((200, 320), np.uint8)
+    >>> blobs.draw(levels)
+    >>> int(levels[100, 160])
+    42
+    """
+
+    def __init__(
+        self,
+        size: checks.Pair,
+        positions: ArrayLike | Iterable[checks.Pair],
+        strengths: ArrayLike = DEFAULT_STRENGTH,
+        colors: Iterable[ColorLike] | None = None,
+        palette: PaletteLike = "classic",
+        subpixel: bool = False,
+        impl: str = "auto",
+        threads: int | None = None,
+    ) -> None:
+        super().__init__(size, palette, threads)
+        checks.choice("impl", impl, ["auto", *CATALOG])
+        self._positions = checks.points("positions", positions, checks.MAX_CHARGES).copy()
+        count = len(self._positions)
+        self._strengths = checks.each("strengths", strengths, (count,)).copy()
+        self._shares = np.ones((1, count))
+        if colors is not None:
+            self._shares = (parse_colors("colors", colors)[:, :3].T / 255).copy()
+            if (given := self._shares.shape[1]) != count:
+                raise ValueError(f"colors must hold one colour per charge: {count}, not {given}")
+        self._charges = Charges(self.size, self._positions, self._strengths, self._shares, subpixel)
+        self._impl = fastest(self._charges) if impl == "auto" else impl
+        if subpixel and not CATALOG[self._impl].subpixel:
+            able = ", ".join(name for name, record in CATALOG.items() if record.subpixel)
+            raise ValueError(f"{impl} cannot draw with subpixel=True; choose from auto, {able}")
+        self._kernel = CATALOG[self._impl].kernel(self._charges, self._threads)
+
+    @property
+    def positions(self) -> NDArray[np.float64]:
+        """A writable (n, 2) array of x and y."""
+        return self._positions
+
+    @positions.setter
+    def positions(self, positions: ArrayLike | Iterable[checks.Pair]) -> None:
+        self._positions[:] = checks.each("positions", positions, self._positions.shape)
+
+    @property
+    def strengths(self) -> NDArray[np.float64]:
+        """A writable (n,) array."""
+        return self._strengths
+
+    @strengths.setter
+    def strengths(self, strengths: ArrayLike) -> None:
+        self._strengths[:] = checks.each("strengths", strengths, self._strengths.shape)
+
+    @property
+    def colors(self) -> NDArray[np.float64] | None:
+        """An (n, 3) copy of the charges' colours, or None when drawing through the palette."""
+        return self._shares.T * 255 if len(self._shares) == 3 else None
+
+    @property
+    def subpixel(self) -> bool:
+        return self._charges.subpixel
+
+    @property
+    def nbytes(self) -> int:
+        return int(self._kernel.nbytes + self._charges.nbytes + self._palette.nbytes)
+
+    def __len__(self) -> int:
+        return self._charges.count
+
+    def step(self, dt: float = 1 / 60) -> None:
+        """Nothing moves by itself: write to `positions`, or use a scene."""
+        checks.number("dt", dt, 0)
+
+    def draw(self, target: Target) -> None:
+        """Write every pixel of `target`, or of its clip rect."""
+        with self._lock:
+            self._charges.refresh()
+            canvas = Canvas(target, self._size, self._palette, self._charges.channels == 3)
+            try:
+                self._kernel.draw(canvas)
+            finally:
+                canvas.close()

@@ -1,0 +1,6 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from fx.target import Canvas
+
+def paint(canvas: Canvas, planes: NDArray[np.uint8]) -> None: ...

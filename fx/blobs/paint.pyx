@@ -1,0 +1,95 @@
+"""Turn rows of levels into the target's pixels, for every backend alike."""
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
+
+from fx.target cimport Canvas, Pixels, put_bytes
+
+
+def paint(Canvas canvas not None, const uint8_t[:, :, ::1] planes not None):
+    """Paint a whole frame: one plane of levels, or a red, a green and a blue one."""
+    cdef const Pixels *pixels = &canvas.pixels
+    cdef int y
+    with nogil:
+        for y in range(pixels.top, pixels.top + pixels.height):
+            paint_row(pixels, y, &planes[0, y, 0], planes.strides[0], planes.shape[0])
+
+
+cdef void paint_row(
+    const Pixels *pixels, int y, const uint8_t *levels, Py_ssize_t plane_stride, int channels
+) noexcept nogil:
+    """Paint row y of the frame, as far as it lies inside the clip."""
+    if not pixels.top <= y < pixels.top + pixels.height:
+        return
+    cdef uint8_t *row = pixels.data + (y - pixels.top) * pixels.row_stride
+    levels += pixels.left
+    if channels == 3:
+        paint_channels(pixels[0], row, levels, levels + plane_stride, levels + 2 * plane_stride)
+    elif pixels.depth == 1 and pixels.pixel_stride == 1:
+        if row != levels:
+            memcpy(row, levels, pixels.width)
+    else:
+        look_up(pixels[0], row, levels)
+
+
+cdef void look_up(Pixels pixels, uint8_t *row, const uint8_t *levels) noexcept nogil:
+    cdef const uint32_t *colors = pixels.colors
+    cdef Py_ssize_t x, done = 0
+    cdef uint64_t two_pixels
+    cdef int pair
+    if pixels.words and pixels.pixel_stride == 4:
+        while done + 8 <= pixels.width:
+            for pair in range(4):
+                x = done + 2 * pair
+                two_pixels = colors[levels[x]] | <uint64_t>colors[levels[x + 1]] << 32
+                memcpy(row + 4 * x, &two_pixels, 8)
+            done += 8
+    elif pixels.depth == 3 and pixels.pixel_stride == 3 and pixels.channel_stride == 1:
+        # Each store's fourth byte is overwritten by the next pixel.
+        done = pixels.width - 1
+        for x in range(done):
+            memcpy(row + 3 * x, colors + levels[x], 4)
+    for x in range(done, pixels.width):
+        put(&pixels, row + x * pixels.pixel_stride, colors[levels[x]])
+
+
+cdef void paint_channels(
+    Pixels pixels, uint8_t *row, const uint8_t *red, const uint8_t *green, const uint8_t *blue
+) noexcept nogil:
+    cdef Py_ssize_t x
+    cdef const uint8_t *planes[4]
+    planes[0] = planes[1] = planes[2] = planes[3] = NULL
+    planes[pixels.shifts[0] // 8] = red
+    planes[pixels.shifts[1] // 8] = green
+    planes[pixels.shifts[2] // 8] = blue
+    cdef const uint8_t *first = planes[0]
+    cdef const uint8_t *second = planes[1]
+    cdef const uint8_t *third = planes[2]
+    cdef uint8_t alpha = pixels.opaque >> 24
+    cdef bint packed = (
+        planes[3] == NULL and pixels.channel_stride == 1 and pixels.pixel_stride == pixels.depth
+    )
+    if packed and pixels.depth == 4:
+        for x in range(pixels.width):
+            row[4 * x], row[4 * x + 1], row[4 * x + 2] = first[x], second[x], third[x]
+            row[4 * x + 3] = alpha
+    elif packed:
+        for x in range(pixels.width):
+            row[3 * x], row[3 * x + 1], row[3 * x + 2] = first[x], second[x], third[x]
+    else:
+        for x in range(pixels.width):
+            put(
+                &pixels,
+                row + x * pixels.pixel_stride,
+                <uint32_t>red[x] << pixels.shifts[0]
+                | <uint32_t>green[x] << pixels.shifts[1]
+                | <uint32_t>blue[x] << pixels.shifts[2]
+                | pixels.opaque,
+            )
+
+
+cdef inline void put(const Pixels *pixels, uint8_t *pixel, uint32_t color) noexcept nogil:
+    if pixels.words:
+        (<uint32_t *>pixel)[0] = color
+    else:
+        put_bytes(pixels, pixel, color)

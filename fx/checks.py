@@ -1,0 +1,113 @@
+"""Turn arguments as people write them into plain values, or raise an error that names them."""
+
+import math
+import reprlib
+from collections.abc import Collection, Iterable
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+MAX_SIDE = 8_192
+MAX_CHARGES = 65_536
+MAX_PARTICLES = 50_000_000
+
+Pair: TypeAlias = Iterable[float]
+Range: TypeAlias = float | Iterable[float]
+
+
+def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
+    if type(value) is not float:
+        if isinstance(value, np.ndarray) and value.ndim == 0:
+            value = value.item()
+        if type(value) is not int and not isinstance(value, Real):
+            raise TypeError(f"{name} must be a number, not {reprlib.repr(value)}")
+        try:
+            value = float(value)
+        except OverflowError:
+            raise ValueError(f"{name} is too large") from None
+    result: float = value
+    if low <= result <= high and math.isfinite(result):
+        return result
+    if not math.isfinite(result):
+        raise ValueError(f"{name} must be finite, not {result}")
+    bounds = f"at least {low:,.10g}" if high == math.inf else f"from {low:,.10g} to {high:,.10g}"
+    raise ValueError(f"{name} must be {bounds}, not {result:,.10g}")
+
+
+def whole(name: str, value: Any, low: int, high: float = math.inf) -> int:
+    if not number(name, value, low, high).is_integer():
+        raise ValueError(f"{name} must be a whole number, not {value}")
+    return int(value)
+
+
+def pair(
+    name: str, value: Any, low: float = -math.inf, high: float = math.inf
+) -> tuple[float, float]:
+    try:
+        first, second = value
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"{name} must be two numbers, not {reprlib.repr(value)}") from None
+    return number(name, first, low, high), number(name, second, low, high)
+
+
+def span(name: str, value: Any, low: float = -math.inf) -> tuple[float, float]:
+    """A (low, high) range, for which one number may stand."""
+    if not hasattr(value, "__len__") or getattr(value, "ndim", 1) == 0:
+        value = (value, value)
+    start, stop = pair(name, value, low)
+    if start > stop:
+        raise ValueError(f"{name} must run from low to high, not from {start:g} to {stop:g}")
+    if stop - start == math.inf:
+        raise ValueError(f"{name} is too wide a range")
+    return start, stop
+
+
+def size(value: Any) -> tuple[int, int]:
+    width, height = pair("size", value)
+    return whole("size", width, 1, MAX_SIDE), whole("size", height, 1, MAX_SIDE)
+
+
+def choice(name: str, value: Any, valid: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in valid:
+        raise ValueError(f"unknown {name} {reprlib.repr(value)}; choose from {', '.join(valid)}")
+    return value
+
+
+def points(name: str, value: Any, most: int) -> NDArray[np.float64]:
+    """An (n, 2) array, which may share memory with `value`."""
+    array = _numeric(name, value)
+    if array.shape == (0,):
+        array = array.reshape(0, 2)
+    if array.ndim != 2 or array.shape[1] != 2:
+        raise ValueError(f"{name} must have shape (n, 2), not {array.shape}")
+    if len(array) > most:
+        raise ValueError(f"{name} may hold at most {most:,} points, not {len(array):,}")
+    return _finite(name, array)
+
+
+def each(name: str, value: Any, shape: tuple[int, ...]) -> NDArray[np.float64]:
+    """A read-only array of `shape`, from one value per item or one for them all."""
+    array = _numeric(name, value)
+    if array.shape not in (shape, shape[1:]) and not array.size == shape[0] == 0:
+        one = "one number" if len(shape) == 1 else "one pair"
+        raise ValueError(f"{name} must be {one} or have shape {shape}, not {array.shape}")
+    return np.broadcast_to(_finite(name, array), shape) if array.size else np.empty(shape)
+
+
+def _numeric(name: str, value: Any) -> NDArray[Any]:
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise ValueError(f"{name} must have rows of equal length") from None
+    if array.dtype.kind not in "iuf":
+        raise TypeError(f"{name} must hold real numbers, not {reprlib.repr(value)}")
+    return array
+
+
+def _finite(name: str, array: NDArray[Any]) -> NDArray[np.float64]:
+    array = np.require(array, np.float64, "A")
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name} must be finite, but holds NaN or infinity")
+    return array

@@ -1,0 +1,1 @@
+cdef int team_size(int most, double microseconds) noexcept

@@ -1,0 +1,1 @@
+"""Particle systems: explosions, blood, rain and fountains."""

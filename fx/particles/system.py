@@ -1,0 +1,200 @@
+"""The Particles effect."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fx import checks
+from fx.effect import Effect, Target
+from fx.palette import PaletteLike
+from fx.particles.catalog import CATALOG, FASTEST, REFERENCE
+from fx.particles.emitter import DEFAULT_ANGLE, DEFAULT_LIFE, DEFAULT_SPEED, Area, Emitter, extent
+from fx.particles.kernel import Kernel, Style
+from fx.particles.launch import launch
+from fx.particles.physics import RANGE, define_physics
+from fx.particles.pool import Pool
+from fx.target import Canvas
+
+STATIC_CAPACITY = 10_000
+MAX_SIZE = 64
+MAX_TICK_RATE = 10_000
+NO_OFFSET = (0, 0)
+
+
+class Particles(Effect):
+    """A particle system that advances in fixed ticks. Units are pixels, seconds and degrees.
+
+    >>> sparks = Particles((320, 200), gravity=(0, 210), floor=180)
+    >>> sparks.emit(500, position=(160, 100), life=0.5)
+    500
+    >>> sparks.step(0.5)
+    >>> len(sparks)
+    0
+    """
+
+    def __init__(
+        self,
+        size: checks.Pair,
+        gravity: checks.Pair = (0, 0),
+        drag: float = 0,
+        floor: float | None = None,
+        walls: bool = False,
+        restitution: float = 0.4,
+        rest_speed: float = 15,
+        palette: PaletteLike = "red",
+        blend: str = "replace",
+        particle_size: int = 1,
+        capacity: int | None = None,
+        tick_rate: float = 60,
+        seed: int = 0,
+        impl: str = "auto",
+        threads: int | None = None,
+    ) -> None:
+        super().__init__(size, palette, threads)
+        if impl == REFERENCE.name:
+            record = REFERENCE
+        else:
+            checks.choice("impl", impl, ["auto", *CATALOG])
+            record = CATALOG[FASTEST if impl == "auto" else impl]
+        self._impl = record.name
+        self._tick_rate = tick_rate = checks.number("tick_rate", tick_rate, 1, MAX_TICK_RATE)
+        fixed = record.code == "i"
+        self._physics = define_physics(
+            self.size, gravity, drag, floor, walls, restitution, rest_speed, tick_rate, fixed
+        )
+        style = Style(
+            additive=checks.choice("blend", blend, ("replace", "add")) == "add",
+            size=checks.whole("particle_size", particle_size, 1, MAX_SIZE),
+        )
+        self._random = np.random.default_rng(checks.whole("seed", seed, 0))
+        if capacity is None:
+            capacity = checks.MAX_PARTICLES if record.dynamic else STATIC_CAPACITY
+        capacity = checks.whole("capacity", capacity, 0, checks.MAX_PARTICLES)
+        self._pool = Pool(record.code, record.dynamic, capacity, tick_rate)
+        self._kernel: Kernel = record.kernel(self._pool, self._physics, style, self._threads)
+        self._particle_size = style.size
+        self._emitters: list[Emitter] = []
+        self._ticks = 0
+        self._remainder = 0.0
+
+    def __len__(self) -> int:
+        with self._lock:
+            return self._pool.live
+
+    @property
+    def positions(self) -> NDArray[np.float64]:
+        """An (n, 2) copy of the live particles' x and y, in order of emission."""
+        with self._lock:
+            return self._pool.positions()
+
+    @property
+    def particle_size(self) -> int:
+        return self._particle_size
+
+    @property
+    def nbytes(self) -> int:
+        with self._lock:
+            return self._pool.nbytes + self._kernel.nbytes + self._palette.nbytes
+
+    def emit(
+        self,
+        n: int,
+        position: checks.Pair | None = None,
+        speed: checks.Range = DEFAULT_SPEED,
+        angle: checks.Range = DEFAULT_ANGLE,
+        life: checks.Range = DEFAULT_LIFE,
+        area: Area = None,
+    ) -> int:
+        """Launch a burst, by default from the frame's centre. Return how many were accepted."""
+        arguments = (
+            checks.whole("n", n, 0, checks.MAX_PARTICLES),
+            checks.pair("position", self._or_centre(position)),
+            extent(area),
+            checks.span("speed", speed, 0),
+            checks.span("angle", angle),
+            checks.span("life", life, 0),
+        )
+        with self._lock:
+            return launch(self._pool, self._kernel, self._random, *arguments)
+
+    def emitter(
+        self,
+        rate: float,
+        position: checks.Pair | None = None,
+        speed: checks.Range = DEFAULT_SPEED,
+        angle: checks.Range = DEFAULT_ANGLE,
+        life: checks.Range = DEFAULT_LIFE,
+        area: Area = None,
+    ) -> Emitter:
+        """Start a stream of `rate` particles a second, which runs until its `stop` is called."""
+        emitter = Emitter(rate, self._or_centre(position), speed, angle, life, area)
+        with self._lock:
+            self._emitters.append(emitter)
+        return emitter
+
+    def add(
+        self,
+        positions: ArrayLike | Iterable[checks.Pair],
+        velocities: ArrayLike | Iterable[checks.Pair],
+        life: ArrayLike = DEFAULT_LIFE,
+    ) -> int:
+        """Add particles from (n, 2) arrays. Return how many were accepted."""
+        places = checks.points("positions", positions, checks.MAX_PARTICLES)
+        speeds = checks.each("velocities", velocities, places.shape)
+        lives = checks.each("life", life, places.shape[:1])
+        checks.number("life", lives.min(initial=0), 0)
+        with self._lock:
+            return self._pool.add(places, speeds, lives, self._kernel)
+
+    def step(self, dt: float = 1 / 60) -> None:
+        """Run the ticks that are due, at most a second's worth, and carry the rest of `dt`."""
+        dt = checks.number("dt", dt, 0)
+        with self._lock:
+            due = self._remainder + (dt if dt < 1 else 1) * self._tick_rate
+            ticks = int(due + 1e-6)  # 144 steps of 1/144 s must not fall short of a second.
+            self._remainder = due - ticks
+            for _ in range(ticks):
+                if self._emitters:
+                    self._run_emitters()
+                if self._pool.live:
+                    deaths = self._kernel.tick(self._physics.forces(self._ticks))
+                    self._pool.bury(deaths, self._kernel)
+                self._ticks += 1
+
+    def draw(self, target: Target, offset: checks.Pair = NO_OFFSET) -> None:
+        """Draw over what is there. `offset` is the point that appears at the top left corner."""
+        left = top = 0
+        if offset is not NO_OFFSET:
+            # Any further, and there is equally nothing to see.
+            reach = 2 * RANGE
+            left, top = (math.floor(min(max(v, -reach), reach)) for v in checks.pair("offset", offset))
+        with self._lock:
+            canvas = Canvas(target, self._size, self._palette)
+            try:
+                clip_left, clip_top, clip_width, _ = canvas.rect
+                if self._pool.live and clip_width:
+                    self._kernel.draw(canvas, left + clip_left, top + clip_top)
+            finally:
+                canvas.close()
+
+    def _or_centre(self, position: checks.Pair | None) -> checks.Pair:
+        return (self._size[0] / 2, self._size[1] / 2) if position is None else position
+
+    def _run_emitters(self) -> None:
+        for emitter in tuple(self._emitters):
+            if emitter._stopped:
+                self._emitters.remove(emitter)
+            elif count := emitter._due(self._tick_rate):
+                launch(
+                    self._pool,
+                    self._kernel,
+                    self._random,
+                    count,
+                    emitter.position,
+                    emitter._extent,
+                    emitter.speed,
+                    emitter.angle,
+                    emitter.life,
+                )

@@ -1,0 +1,35 @@
+cimport cython
+from libc.stdint cimport uint8_t, uint32_t
+
+
+cdef struct Pixels:
+    # The part of the target that may be written: `data` is its corner, (left, top) in the frame.
+    uint8_t *data
+    Py_ssize_t row_stride, pixel_stride, channel_stride
+    int left, top, width, height
+    int depth  # bytes to write per pixel: 1, 3 or 4
+    bint words  # whether each pixel is one aligned uint32
+    const uint32_t *colors
+    int shifts[3]
+    uint32_t opaque
+
+
+@cython.final
+cdef class Canvas:
+    cdef Pixels pixels
+    cdef Py_buffer source
+    cdef bint locked
+    cdef object target
+    cdef Py_ssize_t shape[3]
+    cdef Py_ssize_t strides[3]
+    cdef readonly tuple shifts
+    cdef readonly bytes colors
+
+    cdef int open_array(self, array, int width, int height) except -1
+    cdef int open_surface(self, surface, int width, int height) except -1
+
+
+cdef inline void put_bytes(const Pixels *pixels, uint8_t *pixel, uint32_t color) noexcept nogil:
+    cdef int channel
+    for channel in range(pixels.depth):
+        pixel[channel * pixels.channel_stride] = <uint8_t>(color >> 8 * channel)

@@ -1,0 +1,90 @@
+"""Compile the Cython modules. FX_OPENMP=0 builds without threads, FX_SANITIZE=1 with checks."""
+
+import os
+import sysconfig
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import CompileError, LinkError
+
+SANITIZE = os.environ.get("FX_SANITIZE") == "1"
+GENERATED = Path("build", "cython-checked" if SANITIZE else "cython")
+
+# These let sqrt and selects vectorise while results stay the same on every CPU. -ffast-math would
+# flush subnormals in the whole process, and -march=native would crash on older machines.
+FLAGS = [
+    "-O3",
+    "-fno-math-errno",
+    "-fno-trapping-math",
+    "-ffp-contract=off",
+    "-fno-strict-aliasing",
+    "-fwrapv",
+]
+SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
+OPENMP_PROBE = "#include <omp.h>\nint main(void) { return omp_get_max_threads() < 1; }\n"
+
+
+def extensions() -> list[Extension]:
+    """One per .pyx file, and on x86-64 an AVX2 twin of each that holds hot loops."""
+    found = []
+    for source in sorted(Path("fx").rglob("*.pyx")):
+        name = ".".join(source.with_suffix("").parts)
+        found.append(Extension(name, [str(source)]))
+        if source.name.startswith("cython_") and sysconfig.get_platform().endswith("x86_64"):
+            twin = GENERATED / f"{source.stem}_avx2.pyx"
+            text = f'include "{source.as_posix()}"\n'
+            if not twin.exists():
+                twin.parent.mkdir(parents=True, exist_ok=True)
+                twin.write_text(text)
+            found.append(Extension(f"{name}_avx2", [str(twin)], extra_compile_args=["-mavx2"]))
+    return found
+
+
+class BuildExtensions(build_ext):
+    def build_extensions(self) -> None:
+        openmp = os.environ.get("FX_OPENMP") != "0" and self.has_openmp()
+        shared = ["-fopenmp"] * openmp + SANITIZERS * SANITIZE
+        for extension in self.extensions:
+            extension.extra_compile_args += FLAGS + shared + ["-g1" if SANITIZE else "-g0"]
+            extension.extra_link_args += shared
+            extension.include_dirs.append(np.get_include())
+            extension.define_macros += [
+                ("FX_OPENMP", str(int(openmp))),
+                ("FX_COMPILER", f'"{Path(self.compiler.compiler_so[0]).name} " __VERSION__'),
+                ("FX_FLAGS", f'"{" ".join(FLAGS + shared)}"'),
+            ]
+        self.parallel = self.parallel or os.cpu_count()
+        super().build_extensions()
+
+    def has_openmp(self) -> bool:
+        with tempfile.TemporaryDirectory() as folder:
+            source = Path(folder, "probe.c")
+            source.write_text(OPENMP_PROBE)
+            try:
+                objects = self.compiler.compile([str(source)], folder, extra_postargs=["-fopenmp"])
+                self.compiler.link_executable(objects, "probe", folder, extra_postargs=["-fopenmp"])
+            except (CompileError, LinkError):
+                return False
+        return True
+
+
+setup(
+    cmdclass={"build_ext": BuildExtensions},
+    ext_modules=cythonize(
+        extensions(),
+        build_dir=str(GENERATED),
+        include_path=["."],
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": SANITIZE,
+            "initializedcheck": SANITIZE,
+            "wraparound": False,
+            "cdivision": True,
+            "auto_pickle": False,
+        },
+    ),
+)
