@@ -14,6 +14,7 @@ ColorLike: TypeAlias = str | Iterable[float]
 PaletteLike: TypeAlias = str | Iterable[ColorLike]
 #: Bit positions of red, green, blue and alpha in a pixel; alpha is -1 where there is none.
 Shifts: TypeAlias = tuple[int, int, int, int]
+ARGB = (16, 8, 0, 24)
 
 STOPS = {
     "fire": [(0, 0, 0), (150, 20, 0), (255, 100, 0), (255, 205, 40), (255, 255, 235)],
@@ -42,13 +43,18 @@ class Palette:
         if shifts not in self._packed:
             if len(self._packed) == LAYOUTS_KEPT:
                 self._packed.clear()
-            scales = np.array([0 if shift < 0 else 1 << shift for shift in shifts], np.uint32)
-            self._packed[shifts] = (self.rgba @ scales).tobytes()
+            self._packed[shifts] = pack(self.rgba, shifts).tobytes()
         return self._packed[shifts]
 
     @property
     def nbytes(self) -> int:
         return self.rgba.nbytes + len(INDICES) * len(self._packed)
+
+
+def pack(rgba: NDArray[np.uint8], shifts: Shifts) -> NDArray[np.uint32]:
+    scales = np.array([0 if shift < 0 else 1 << shift for shift in shifts], np.uint32)
+    pixels: NDArray[np.uint32] = rgba @ scales
+    return pixels
 
 
 def colors(name: str, value: Any) -> NDArray[np.float64]:

@@ -125,7 +125,7 @@ def _explosion_xy(stage: Stage) -> Particles:
 # A steady scene launches `count` particles per longest life, so its pool can never overflow.
 
 
-def _blood(stage: Stage, restitution: float, life: float) -> Particles:
+def _blood(restitution: float, life: float, stage: Stage) -> Particles:
     blood = [(70, 0, 0), (190, 0, 0), (255, 20, 20)]
     particles = stage.particles(gravity=210, restitution=restitution, palette=blood)
     ledge = Rectangle(*stage.at(6, 3))
@@ -159,28 +159,29 @@ class Scene:
     build: Callable[..., Any]
     #: Seconds from the start to a frame that is typical of the scene.
     lead_in: float = 0
+    #: Whether it goes on like that for ever, rather than dying out.
+    steady: bool = True
 
     @property
     def count(self) -> int:
         return len(CLASSIC_ORBITS) if self.effect == "blobs" else 10_000
 
 
+_burst = partial(Scene, "particles", lead_in=0.3, steady=False)
+_stream = partial(Scene, "particles")
+
 SCENES = {
     "blobs": Scene("blobs", "six orbiting charges", OrbitingBlobs),
     "blobs-truecolor": Scene(
         "blobs", "a colour per charge", partial(OrbitingBlobs, truecolor=True)
     ),
-    "explosion": Scene("particles", "a burst that falls, bounces and fades", _explosion, 0.3),
-    "ring": Scene("particles", "a burst at one speed", partial(_explosion, slowest=240), 0.3),
-    "explosion-xy": Scene("particles", "a burst from random vx and vy", _explosion_xy, 0.3),
-    "blood": Scene(
-        "particles", "a cascade that bounces and settles", partial(_blood, restitution=0.35, life=2.5), 3
-    ),
-    "blood-fall": Scene(
-        "particles", "a cascade that ends at the floor", partial(_blood, restitution=0, life=1.35), 2
-    ),
-    "rain": Scene("particles", "steady rain over the whole width", _rain, 2),
-    "fountain": Scene("particles", "steady births, bounces and deaths", _fountain, 4),
+    "explosion": _burst("a burst that falls, bounces and fades", _explosion),
+    "ring": _burst("a burst at one speed", partial(_explosion, slowest=240)),
+    "explosion-xy": _burst("a burst from whole random vx and vy", _explosion_xy),
+    "blood": _stream("a cascade that bounces and settles", partial(_blood, 0.35, 2.5), 3),
+    "blood-fall": _stream("a cascade that ends at the floor", partial(_blood, 0, 1.35), 2),
+    "rain": _stream("steady rain over the whole width", _rain, 2),
+    "fountain": _stream("steady births, bounces and deaths", _fountain, 3.5),
 }
 
 

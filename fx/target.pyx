@@ -8,6 +8,8 @@ from functools import cache
 
 import numpy as np
 
+from fx.palette import ARGB
+
 cimport cython
 from cpython.buffer cimport (
     PyBUF_RECORDS,
@@ -20,7 +22,6 @@ from libc.stdint cimport uint8_t, uint32_t
 cdef object NDARRAY = np.ndarray
 cdef object UINT8 = np.dtype(np.uint8)
 cdef object UINT32 = np.dtype(np.uint32)
-cdef tuple ARGB = (16, 8, 0, 24)
 cdef tuple RGB = (0, 8, 16, -1)
 cdef tuple RGBA = (0, 8, 16, 24)
 

@@ -38,3 +38,5 @@ def _built_in() -> Iterator[ParticleImplementation]:
 CATALOG = {implementation.name: implementation for implementation in _built_in()}
 #: The float64 result that implementations are held to. It is not in the race.
 REFERENCE = ParticleImplementation("reference", FORMATS["d"], ParticleKernel, code="d")
+#: The one whose frames every other fixed-point implementation must match bit for bit.
+FIXED_REFERENCE = "numpy-fixed-dynamic"

@@ -9,7 +9,7 @@ def launch(
     count: int,
     position: tuple[float, float],
     area: tuple[float, float, float, float, float],
-    speed: tuple[float, float],
-    angle: tuple[float, float],
-    life: tuple[float, float],
+    speeds: tuple[float, float],
+    angles: tuple[float, float],
+    lives: tuple[float, float],
 ) -> int: ...

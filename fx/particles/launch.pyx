@@ -20,7 +20,7 @@ ctypedef (double, double) pair
 
 def launch(
     Pool pool not None, kernel, generator, Py_ssize_t count,
-    pair position, tuple area, pair speed, pair angle, pair life,
+    tuple position, tuple area, tuple speeds, tuple angles, tuple lives,
 ):
     """Launch `count` particles, and return how many the pool accepted.
 
@@ -30,10 +30,12 @@ def launch(
     cdef bitgen_t *random = <bitgen_t *>PyCapsule_GetPointer(capsule, "BitGenerator")
     cdef double radius, ax, ay, bx, by, x, y, along, velocity
     cdef pair heading
+    cdef pair origin = (position[0], position[1]), speed = (speeds[0], speeds[1])
+    cdef pair angle = (angles[0], angles[1]), life = (lives[0], lives[1])
     cdef Py_ssize_t _, accepted = 0
     radius, ax, ay, bx, by = area
     for _ in range(pool.reserve(count, kernel)):
-        x, y = position
+        x, y = origin
         if radius:
             along = radius * sqrt(between(random, (0, 1)))
             heading = direction(between(random, (0, 360)))

@@ -72,24 +72,26 @@ cdef inline always_inline_void move(
         (<uint8_t *>flags)[i] = (column >= calm.width) | (row >= calm.height) | (warmth == 0)
 
 
-cdef inline coord damp(const coord *rule, coord value) noexcept nogil:
-    if coord is float:
-        return value * rule[<int>RESTITUTION]
-    else:
-        return <int32_t>(<int64_t>value * rule[<int>RESTITUTION] >> 30)
-
-
 cdef inline always_inline_void bounce(
     const coord *rule, coord *place, coord *velocity, coord low, coord high
 ) noexcept nogil:
-    cdef coord speed, overshoot, at = place[0]
-    cdef bint under = at < low
-    if under | (at >= high):
-        speed = min(damp(rule, max(velocity[0], -velocity[0])), rule[<int>MAX_SPEED])
-        overshoot = damp(rule, max(low - at, at - high))
-        at = low + overshoot if under else high - overshoot
-        place[0] = min(max(at, low), high - rule[<int>INSET])
-        velocity[0] = speed if under else -speed
+    cdef bint under = place[0] < low
+    if not (under | (place[0] >= high)):
+        return
+    cdef coord restitution = rule[<int>RESTITUTION], inside = high - rule[<int>INSET]
+    cdef coord speed = max(velocity[0], -velocity[0])
+    cdef float near
+    cdef int64_t far
+    if coord is float:
+        speed *= restitution
+        near = (low - place[0] if under else place[0] - high) * restitution
+        place[0] = min(max(low + near if under else high - near, low), inside)
+    else:
+        speed = <int32_t>(<int64_t>speed * restitution >> 30)
+        far = (<int64_t>low - place[0] if under else <int64_t>place[0] - high) * restitution >> 30
+        place[0] = <int32_t>min(max(low + far if under else high - far, low), inside)
+    speed = min(speed, rule[<int>MAX_SPEED])
+    velocity[0] = speed if under else -speed
 
 
 cdef inline bint resolve(const coord *rule, const Columns *pool, Py_ssize_t i) noexcept nogil:

@@ -65,8 +65,8 @@ class ParticleKernel(Kernel):
         hit = ((place < low) | (place >= high)).nonzero()[0]
         if len(hit):
             under = place[hit] < low
-            wall = np.where(under, low, high).astype(place.dtype)
-            away = np.where(under, 1, -1).astype(place.dtype)
+            wide = np.int64 if self.physics.fixed else place.dtype
+            wall, away = np.where(under, low, high).astype(wide), np.where(under, 1, -1).astype(wide)
             rebound = wall + away * self.damp(np.abs(place[hit] - wall))
             place[hit] = np.minimum(np.maximum(rebound, low), high - self.physics.inset)
             speed = np.minimum(self.damp(np.abs(velocity[hit])), self.physics.max_speed)
