@@ -49,7 +49,8 @@ class BuildExtensions(build_ext):
         openmp = os.environ.get("FX_OPENMP") != "0" and self.has_openmp()
         shared = ["-fopenmp"] * openmp + SANITIZERS * SANITIZE
         for extension in self.extensions:
-            extension.extra_compile_args += FLAGS + shared + ["-g1" if SANITIZE else "-g0"]
+            # First, so that a module's own flags override these.
+            extension.extra_compile_args[:0] = [*FLAGS, *shared, "-g1" if SANITIZE else "-g0"]
             extension.extra_link_args += shared
             extension.include_dirs.append(np.get_include())
             extension.define_macros += [

@@ -216,14 +216,10 @@ cdef class Mirrored(Runs):
         return self.charges.fits_table
 
     cdef void sample_row(self, int y, int channel, Scratch *scratch, uint8_t *out) noexcept nogil:
-        cdef double common = self.charges.common_strength
-        if not self.charges.fits_float32:
-            sum_runs[float, double](self, NULL, <double *>scratch.floats, y, channel, 1)
-        elif common:
-            sum_runs[float, float](self, NULL, <float *>scratch.sums, y, channel, 0)
-            rescale(<float *>scratch.floats, <float *>scratch.sums, common, self.columns)
-        else:
+        if self.charges.fits_float32:
             sum_runs[float, float](self, NULL, <float *>scratch.floats, y, channel, 1)
+        else:
+            sum_runs[float, double](self, NULL, <double *>scratch.floats, y, channel, 1)
         self.finish_row(y, channel, scratch, out)
 
 
@@ -314,29 +310,33 @@ cdef inline always_inline_void add_both_sides(
 cdef inline always_inline_void sum_runs(
     Runs kernel, const entry *_entry_type, total *sums, int y, int channel, double weight_scale
 ) noexcept nogil:
-    """Sum every covered charge's run, times its strength unless `weight_scale` is 0."""
+    """Sum every covered charge's run, times its strength unless the table has that in it."""
     cdef int done = 0
-    memset(sums, 0, kernel.columns * sizeof(total))
+    if kernel.covered_count >= 6:
+        add_runs(kernel, _entry_type, sums, y, channel, weight_scale, 0, 6, True)
+        done = 6
+    else:
+        memset(sums, 0, kernel.columns * sizeof(total))
     # Several charges to a pass, so that the sums are loaded and stored less often.
     while kernel.covered_count - done >= 6:
-        add_runs(kernel, _entry_type, sums, y, channel, weight_scale, done, 6)
+        add_runs(kernel, _entry_type, sums, y, channel, weight_scale, done, 6, False)
         done += 6
     while kernel.covered_count - done >= 2:
-        add_runs(kernel, _entry_type, sums, y, channel, weight_scale, done, 2)
+        add_runs(kernel, _entry_type, sums, y, channel, weight_scale, done, 2, False)
         done += 2
     if kernel.covered_count > done:
-        add_runs(kernel, _entry_type, sums, y, channel, weight_scale, done, 1)
+        add_runs(kernel, _entry_type, sums, y, channel, weight_scale, done, 1, False)
 
 
 cdef inline always_inline_void add_runs(
     Runs kernel, const entry *_entry_type, total *sums, int y, int channel, double weight_scale,
-    int first, int count,
+    int first, int count, bint overwrite,
 ) noexcept nogil:
     cdef const entry *runs[6]
     cdef entry weights[6]
     cdef Covered charge
     cdef double weight
-    cdef total value
+    cdef total term, value
     cdef Py_ssize_t x, columns = kernel.columns
     cdef int k
     for k in range(count):
@@ -346,15 +346,13 @@ cdef inline always_inline_void add_runs(
         if entry is float:
             weights[k] = <float>weight
         else:
-            weights[k] = <entry>llrint(weight)
+            weights[k] = <entry>llrint(weight) if entry is int32_t else 1
     for x in range(columns):
-        value = sums[x]
+        value = 0
         for k in range(count):
-            if entry is int32_t or weight_scale:
-                value += <total>weights[k] * <total>runs[k][x]
-            else:
-                value += <total>runs[k][x]
-        sums[x] = value
+            term = <total>weights[k] * <total>runs[k][x]
+            value = value + term if k else term
+        sums[x] = value if overwrite else sums[x] + value
 
 
 cdef inline void finish_fixed(
@@ -362,17 +360,23 @@ cdef inline void finish_fixed(
 ) noexcept nogil:
     cdef Py_ssize_t x, columns = kernel.columns
     cdef int shift = kernel.shift & (8 * sizeof(total) - 1)
-    cdef total level
+    cdef total level, scale, least = 0, most = 255
     if kernel.beyond_count:
         if kernel.charges.fits_float32:
             rescale(<float *>scratch.floats, sums, ldexp(1, -shift), columns)
         else:
             rescale(<double *>scratch.floats, sums, ldexp(1, -shift), columns)
         kernel.finish_row(y, channel, scratch, out)
+    elif total is uint16_t:
+        # Clamping first leaves the level in the top byte, and keeps every step in 16 bits.
+        most, scale = (256 << shift) - 1, 1 << (8 - shift)
+        for x in range(columns):
+            level = min(sums[x], most)
+            out[x] = <uint16_t>(level * scale) >> 8
     elif total is not float and total is not double:
         for x in range(columns):
             level = sums[x] >> shift
-            out[x] = <uint8_t>min(max(level, <total>0), <total>255)
+            out[x] = <uint8_t>min(max(level, least), most)
 
 
 cdef inline void rescale(

@@ -2,6 +2,7 @@
 
 from libc.math cimport sqrt, sqrtf
 from libc.stdint cimport int32_t, uint8_t
+from libc.string cimport memcpy
 
 ctypedef fused real:
     float
@@ -31,9 +32,21 @@ cdef inline void add_potential(
             sums[i] += strength / root(max(dx * dx + dy2, <real>1))
 
 
+cdef inline int32_t clamped(real value, float ceiling) noexcept nogil:
+    """The whole part of `value`, held between 0 and `ceiling`."""
+    cdef int32_t bits, most, least = 0
+    if real is float:
+        # Floats order as their bits do, and only integers have a portable one-instruction min.
+        memcpy(&bits, &value, 4)
+        memcpy(&most, &ceiling, 4)
+        bits = min(max(bits, least), most)
+        memcpy(&value, &bits, 4)
+        return <int32_t>value
+    else:
+        return <int32_t>min(value if value > 0 else 0.0, <double>ceiling)
+
+
 cdef inline void to_levels(uint8_t *out, const real *sums, Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t x
-    cdef real level
     for x in range(count):
-        level = sums[x] if sums[x] > 0 else <real>0
-        out[x] = <uint8_t><int32_t>(level if level < 255 else <real>255)
+        out[x] = <uint8_t>clamped(sums[x], 255)
