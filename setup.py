@@ -40,7 +40,9 @@ def extensions() -> list[Extension]:
             if not twin.exists():
                 twin.parent.mkdir(parents=True, exist_ok=True)
                 twin.write_text(text)
-            found.append(Extension(f"{name}_avx2", [str(twin)], extra_compile_args=["-mavx2"]))
+            found.append(
+                Extension(f"{name}_avx2", [str(twin)], extra_compile_args=["-mavx2", "-mfma"])
+            )
     return found
 
 

@@ -8,6 +8,8 @@ cdef extern from *:
     ctypedef void always_inline_void "__attribute__((always_inline)) void"
     ctypedef void never_inline_void "__attribute__((noinline)) void"
 
+    ctypedef float four_floats "float __attribute__((vector_size(16)))"
+
     void prefetch "__builtin_prefetch"(const void *address, int for_writing) noexcept nogil
     int trailing_zeros "__builtin_ctzll"(uint64_t bits) noexcept nogil
 

@@ -46,7 +46,7 @@ def available_threads():
 
 
 def uses_avx2():
-    return bool(__cpu_features__.get("AVX2"))
+    return bool(__cpu_features__.get("AVX2") and __cpu_features__.get("FMA3"))
 
 
 def load_kernels(name):
@@ -59,5 +59,5 @@ def load_kernels(name):
 def build_info():
     return {
         "compiler": FX_COMPILER.decode(),
-        "flags": FX_FLAGS.decode() + " -mavx2" * uses_avx2(),
+        "flags": FX_FLAGS.decode() + " -mavx2 -mfma" * uses_avx2(),
     }

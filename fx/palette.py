@@ -35,6 +35,7 @@ class Palette:
         else:
             self.rgba = _blend(colors("palette", palette))
         self._packed: dict[Shifts, bytes] = {}
+        self._paired: dict[Shifts, bytes] = {}
 
     def packed(self, shifts: Shifts | None) -> bytes:
         """One 32-bit pixel per colour, or the bare indices for a target with no channels."""
@@ -43,12 +44,20 @@ class Palette:
         if shifts not in self._packed:
             if len(self._packed) == LAYOUTS_KEPT:
                 self._packed.clear()
+                self._paired.clear()
             self._packed[shifts] = pack(self.rgba, shifts).tobytes()
         return self._packed[shifts]
 
+    def paired(self, shifts: Shifts) -> bytes:
+        """Two pixels for every two indices. Smooth pictures use few, so those stay in cache."""
+        if shifts not in self._paired:
+            pixels = np.frombuffer(self.packed(shifts), np.uint32).astype(np.uint64)
+            self._paired[shifts] = (pixels[:, None] << 32 | pixels).tobytes()
+        return self._paired[shifts]
+
     @property
     def nbytes(self) -> int:
-        return self.rgba.nbytes + len(INDICES) * len(self._packed)
+        return self.rgba.nbytes + sum(map(len, [*self._packed.values(), *self._paired.values()]))
 
 
 def pack(rgba: NDArray[np.uint8], shifts: Shifts) -> NDArray[np.uint32]:

@@ -27,7 +27,9 @@ def implementations(effect: str) -> list[Implementation]:
 
 def select(effect: str, patterns: Iterable[str]) -> list[str]:
     """The names that match shell-style patterns, in the patterns' order."""
-    names = [name for pattern in patterns for name in CATALOGS[effect] if fnmatchcase(name, pattern)]
+    names = [
+        name for pattern in patterns for name in CATALOGS[effect] if fnmatchcase(name, pattern)
+    ]
     return list(dict.fromkeys(names))
 
 

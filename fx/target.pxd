@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 
 cdef struct Pixels:
@@ -10,6 +10,7 @@ cdef struct Pixels:
     int depth  # bytes to write per pixel: 1, 3 or 4
     bint words  # whether each pixel is one aligned uint32
     const uint32_t *colors
+    const uint64_t *pairs  # Palette.paired, or NULL
     int shifts[3]
     uint32_t opaque
 
@@ -24,6 +25,7 @@ cdef class Canvas:
     cdef Py_ssize_t strides[3]
     cdef readonly tuple shifts
     cdef readonly bytes colors
+    cdef bytes pairs
 
     cdef int open_array(self, array, int width, int height) except -1
     cdef int open_surface(self, surface, int width, int height) except -1

@@ -5,7 +5,7 @@ from fx.palette import Palette, Shifts
 @final
 class Canvas:
     def __new__(
-        cls, target: object, size: tuple[int, int], palette: Palette, needs_channels: bool = False
+        cls, target: object, size: tuple[int, int], palette: Palette, planes: int = 0
     ) -> Self: ...
     @property
     def shifts(self) -> Shifts | None: ...

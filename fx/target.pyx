@@ -17,11 +17,12 @@ from cpython.buffer cimport (
     PyBuffer_Release,
     PyObject_GetBuffer,
 )
-from libc.stdint cimport uint8_t, uint32_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 cdef object NDARRAY = np.ndarray
 cdef object UINT8 = np.dtype(np.uint8)
 cdef object UINT32 = np.dtype(np.uint32)
+cdef int PAIRS_FROM_PIXELS = 250_000  # Smaller frames do not repay a 512 KB table.
 cdef tuple RGB = (0, 8, 16, -1)
 cdef tuple RGBA = (0, 8, 16, 24)
 
@@ -34,7 +35,8 @@ cdef class Canvas:
     take the bytes of a packed colour from the lowest up.
     """
 
-    def __cinit__(self, target, size, palette, bint needs_channels=False):
+    def __cinit__(self, target, size, palette, int planes=0):
+        """`planes` is how many planes of levels will cover it: 1, 3, or none for particles."""
         cdef int channel
         width, height = size
         if isinstance(target, NDARRAY):
@@ -60,7 +62,10 @@ cdef class Canvas:
                 self.pixels.shifts[channel] = self.shifts[channel]
             channel = self.shifts[3]
             self.pixels.opaque = 0 if channel < 0 else 255u << channel
-        elif needs_channels:
+            if planes == 1 and self.pixels.words and width * height >= PAIRS_FROM_PIXELS:
+                self.pairs = palette.paired(self.shifts)
+                self.pixels.pairs = <const uint64_t *><const char *>self.pairs
+        elif planes == 3:
             raise ValueError("target must have colour channels: truecolor has no 8-bit form")
         elif not isinstance(target, NDARRAY):
             target.set_palette(palette.rgba[:, :3].tolist())

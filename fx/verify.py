@@ -71,7 +71,9 @@ class BlobReference:
             differences[foreign], wrong[foreign] = 255, True
         problem = None
         if wrong.any():
-            problem = _first(wrong, expected[0] if foreign is None else self._paint(expected), frame)
+            problem = _first(
+                wrong, expected[0] if foreign is None else self._paint(expected), frame
+            )
         return Verdict(int(differences.max()), differences, problem)
 
     def _paint(self, levels: NDArray[np.uint8]) -> NDArray[np.uint32]:
@@ -119,7 +121,9 @@ def judge_particles(
         visible = 0xFFFFFF if frame.dtype == np.uint32 else 0xFF
         lit = max(np.count_nonzero((frame | expected) & visible), 1)
         y, x = np.divmod(np.flatnonzero(differs), frame.shape[1])
-        stray = _is_stray(frame, expected, y, x, visible) | _is_stray(expected, frame, y, x, visible)
+        stray = _is_stray(frame, expected, y, x, visible) | _is_stray(
+            expected, frame, y, x, visible
+        )
         error = min(100 * len(y) / lit, 100)
         if stray.sum() > 2 * max(STRAY_SHARE * lit, particle_size**2):
             differs[y, x] = stray

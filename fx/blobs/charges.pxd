@@ -6,12 +6,12 @@ cdef class Charges:
     cdef const double[:, ::1] positions
     cdef const double[::1] strengths
     cdef const double[:, ::1] shares
-    cdef double[::1] xs, ys
+    cdef double[::1] xs, ys, magnitudes
     cdef double[:, ::1] weights
     cdef readonly object x, y, channel_strengths
     cdef readonly int width, height, count, channels
     cdef readonly bint subpixel
     cdef readonly double common_strength, largest, total, swing
-    cdef readonly bint fits_float32, fits_table
+    cdef readonly bint any_negative, fits_float32, fits_table
 
     cpdef refresh(self)

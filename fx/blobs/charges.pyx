@@ -28,6 +28,7 @@ cdef class Charges:
         self.subpixel = subpixel
         self.xs = self.x = np.empty(self.count)
         self.ys = self.y = np.empty(self.count)
+        self.magnitudes = np.empty(self.count)
         self.weights = self.channel_strengths = np.empty((self.channels, self.count))
         self.refresh()
 
@@ -47,7 +48,7 @@ cdef class Charges:
             if max(fabs(x), fabs(y)) > HORIZON:
                 shrink = HORIZON / max(fabs(x), fabs(y))
                 x, y, strength = x * shrink, y * shrink, strength * shrink
-            self.xs[i], self.ys[i] = x, y
+            self.xs[i], self.ys[i], self.magnitudes[i] = x, y, fabs(strength)
             for channel in range(self.channels):
                 self.weights[channel, i] = strength * self.shares[channel, i]
             equal &= self.weights[0, i] == self.weights[0, 0]
@@ -59,7 +60,7 @@ cdef class Charges:
             else:
                 negative -= strength / gap
         self.common_strength = max(self.weights[0, 0], 0) if equal and self.count else 0
-        self.largest, self.total = largest, total
+        self.largest, self.total, self.any_negative = largest, total, negative > 0
         self.swing = 256 + 2 * min(positive, negative)
         # A fractional coordinate in float32 is off by as much as that many additions would be.
         additions = self.count / 2.0 + 8 + self.subpixel * max(self.width, self.height)
@@ -68,4 +69,4 @@ cdef class Charges:
 
     @property
     def nbytes(self):
-        return (5 + 2 * self.channels) * self.count * sizeof(double)
+        return (6 + 2 * self.channels) * self.count * sizeof(double)

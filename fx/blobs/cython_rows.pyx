@@ -9,7 +9,7 @@ from fx.blobs.tables import FLOAT_ENTRIES, FixedTables, mirrored_table, quadrant
 cimport cython
 from cython.parallel cimport prange
 from libc.math cimport ldexp, llrint
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport abs
 from libc.string cimport memset
 
@@ -22,12 +22,14 @@ from fx.target cimport Canvas, Pixels
 
 ctypedef fused entry:
     uint16_t
+    int16_t
     int32_t
     float
 
 ctypedef fused total:
     uint16_t
     uint32_t
+    int32_t
     int64_t
     float
     double
@@ -187,13 +189,16 @@ cdef class Runs(Direct):
     """A table with mirrored rows, from which each charge adds one contiguous run."""
 
     cdef object table
-    cdef const uint8_t[:, :, ::1] table_bytes
+    cdef const uint8_t[:, :, :, ::1] table_bytes
+    cdef const int32_t[:, ::1] planes  # by channel and charge
     cdef int phase_length
 
-    cdef int use_table(self, table) except -1:
+    cdef int use_table(self, table, dict planes) except -1:
         if table is not self.table:
+            rows = self.charges.channel_strengths.tolist()
+            self.planes = np.array([[planes.get(s, 0) for s in row] for row in rows], np.int32)
             self.table_bytes = table.view(np.uint8)
-            self.table, self.phase_length = table, table.shape[2]
+            self.table, self.phase_length = table, table.shape[3]
         return 0
 
     cdef int run_start(self, int x) noexcept nogil:
@@ -205,7 +210,7 @@ cdef class Runs(Direct):
 cdef class Mirrored(Runs):
     def __init__(self, Charges charges not None, int threads, int stride=1):
         super().__init__(charges, threads, stride)
-        self.use_table(mirrored_table(charges, stride, FLOAT_ENTRIES))
+        self.use_table(mirrored_table(charges, stride, FLOAT_ENTRIES), {})
         self.nanoseconds = 0.1
 
     @property
@@ -244,7 +249,7 @@ cdef class Fixed(Runs):
         if current is None:
             return False
         number_format, table = current
-        self.use_table(table)
+        self.use_table(table, number_format.planes)
         self.shift, self.sum_code = number_format.shift, number_format.sum_code
         self.weight_scale = number_format.weight_scale
         return True
@@ -259,6 +264,9 @@ cdef class Fixed(Runs):
         elif self.sum_code == "I":
             sum_runs[uint16_t, uint32_t](self, NULL, <uint32_t *>sums, y, channel, 0)
             finish_fixed(self, <uint32_t *>sums, y, channel, scratch, out)
+        elif self.sum_code == "i":
+            sum_runs[int16_t, int32_t](self, NULL, <int32_t *>sums, y, channel, self.weight_scale)
+            finish_fixed(self, <int32_t *>sums, y, channel, scratch, out)
         else:
             sum_runs[int32_t, int64_t](self, NULL, <int64_t *>sums, y, channel, self.weight_scale)
             finish_fixed(self, <int64_t *>sums, y, channel, scratch, out)
@@ -338,15 +346,16 @@ cdef inline always_inline_void add_runs(
     cdef double weight
     cdef total term, value
     cdef Py_ssize_t x, columns = kernel.columns
-    cdef int k
+    cdef int k, plane
     for k in range(count):
         charge = kernel.covered[first + k]
-        runs[k] = <const entry *>&kernel.table_bytes[abs(y - charge.y), 0, 0] + charge.start
+        plane = kernel.planes[channel, charge.index] if entry is uint16_t else 0
+        runs[k] = <const entry *>&kernel.table_bytes[plane, abs(y - charge.y), 0, 0] + charge.start
         weight = kernel.charges.weights[channel, charge.index] * weight_scale
         if entry is float:
             weights[k] = <float>weight
         else:
-            weights[k] = <entry>llrint(weight) if entry is int32_t else 1
+            weights[k] = <entry>llrint(weight) if entry is not uint16_t else 1
     for x in range(columns):
         value = 0
         for k in range(count):

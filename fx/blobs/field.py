@@ -100,7 +100,7 @@ class Blobs(Effect):
         """Write every pixel of `target`, or of its clip rect."""
         with self._lock:
             self._charges.refresh()
-            canvas = Canvas(target, self._size, self._palette, self._charges.channels == 3)
+            canvas = Canvas(target, self._size, self._palette, self._charges.channels)
             try:
                 self._kernel.draw(canvas)
             finally:

@@ -132,8 +132,9 @@ class Fixed(NumpyKernel):
                 continue
             x, y, strength = charge
             start, phase = divmod(self.width - int(x), self.stride)
+            plane = number_format.planes.get(strength, 0)
             for rows, dy in self.halves(y, top, len(out)):
-                term[rows] = table[dy, phase, start : start + self.columns]
+                term[rows] = table[plane, dy, phase, start : start + self.columns]
             if number_format.weight_scale:
                 term *= round(strength * number_format.weight_scale)
             sums += term

@@ -1,6 +1,6 @@
 """Turn rows of levels into the target's pixels, for every backend alike."""
 
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from fx.target cimport Canvas, Pixels, put_bytes
@@ -36,8 +36,19 @@ cdef void look_up(Pixels pixels, uint8_t *row, const uint8_t *levels) noexcept n
     cdef const uint32_t *colors = pixels.colors
     cdef Py_ssize_t x, done = 0
     cdef uint64_t two_pixels
+    cdef uint64_t next_two
+    cdef uint16_t four_levels[2]
     cdef int pair
-    if pixels.words and pixels.pixel_stride == 4:
+    if pixels.pairs != NULL and pixels.pixel_stride == 4:
+        while done + 8 <= pixels.width:
+            for pair in range(2):
+                x = done + 4 * pair
+                memcpy(four_levels, levels + x, 4)
+                two_pixels, next_two = pixels.pairs[four_levels[0]], pixels.pairs[four_levels[1]]
+                memcpy(row + 4 * x, &two_pixels, 8)
+                memcpy(row + 4 * x + 8, &next_two, 8)
+            done += 8
+    elif pixels.words and pixels.pixel_stride == 4:
         while done + 8 <= pixels.width:
             for pair in range(4):
                 x = done + 2 * pair

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from array import array
 from collections.abc import Iterable, Iterator
-from itertools import repeat
+from itertools import product, repeat
 from math import hypot
 from operator import add
 from typing import Any
@@ -115,9 +115,9 @@ class Fixed(PythonKernel):
         self.tables = FixedTables(self.charges, self.build_table)
 
     def build_table(self, entries: Entries) -> list["array[Any]"]:
-        numerator, ceiling = entries.numerator, entries.ceiling
-        table = []
-        for dy in range(self.height + 1):
+        """Every plane's rows, one plane after another."""
+        ceiling, table = entries.ceiling, []
+        for numerator, dy in product(entries.numerators, range(self.height + 1)):
             values = [numerator / (hypot(dx, dy) or 1) for dx in range(self.width + 1)]
             half = [round(value if value < ceiling else ceiling) for value in values]
             table.append(array(entries.code, half[:0:-1] + half))
@@ -138,11 +138,16 @@ class Fixed(PythonKernel):
         shift, scale = number_format.shift, number_format.weight_scale
         weights = [round(strength * scale) for _, _, strength in covered]
         length, full = self.columns * self.stride, 256 << shift
+        sources = [
+            (
+                number_format.planes.get(strength, 0) * (self.height + 1),
+                charge_y,
+                slice(self.width - x, self.width - x + length, self.stride),
+            )
+            for x, charge_y, strength in covered
+        ]
         for y in self.sample_ys():
-            runs = [
-                table[abs(y - charge_y)][self.width - x : self.width - x + length : self.stride]
-                for x, charge_y, _ in covered
-            ]
+            runs = [table[plane + abs(y - charge_y)][run] for plane, charge_y, run in sources]
             sums: Iterable[int] = repeat(0)
             if scale:
                 for run, weight in zip(runs, weights, strict=True):

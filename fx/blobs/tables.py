@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -15,69 +16,82 @@ Table = TypeVar("Table")
 
 @dataclass(frozen=True)
 class Entries:
-    """What a table holds: min(numerator / r, ceiling), rounded if `code` is an integer type."""
+    """A table has a plane of min(numerator / r, ceiling) per numerator, rounded unless float."""
 
     code: str  # as the array module and numpy both spell it
-    numerator: float = 1.0
+    numerators: tuple[float, ...] = (1.0,)
     ceiling: float = math.inf
 
 
 FLOAT_ENTRIES = Entries("f")
-WIDE_BITS = 28
-WIDE_ENTRIES = Entries("i", 2.0**WIDE_BITS)
+#: For weighted sums: the types of entries and of sums, and an entry's fraction bits.
+WEIGHTED_TYPES = [("h", "i", 14), ("i", "q", 28)]
+#: Planes for several strengths beat multiplying only for as long as they stay in cache.
+MOST_PLANE_BYTES = 3_000_000
 
 
 @dataclass(frozen=True)
 class FixedFormat:
     """level = sum of entry * round(strength * weight_scale) >> shift.
 
-    A narrow table has the strength multiplied in already, and its `weight_scale` is 0.
+    Or, if `weight_scale` is 0, each strength is multiplied in already: `planes` says in which.
     """
 
     entries: Entries
     sum_code: str
     shift: int
     weight_scale: float = 0
+    planes: dict[float, int] = field(default_factory=dict)
 
 
-def narrow_format(strength: float, count: int) -> FixedFormat | None:
-    """16-bit entries for equal charges, with 16-bit sums if they cannot overflow."""
-    peak = min(strength, 256)  # With no negative charge, more than this only saturates further.
+def premultiplied_format(charges: Charges) -> FixedFormat | None:
+    """16-bit entries for a few strengths, none negative, with 16-bit sums if those cannot overflow."""
+    strengths, count = np.unique(charges.channel_strengths).tolist(), charges.count
+    too_large = (len(strengths) - 1) * 4 * charges.width * charges.height > MOST_PLANE_BYTES
+    if not strengths or strengths[0] < 0 or too_large or len(strengths) > 24:
+        return None
+    peak = min(strengths[-1], 256)  # More than this only saturates further.
     for sum_code, sum_bits in ("H", 16), ("I", 32):
         for shift in range(sum_bits - 8, -1, -1):
             entry = math.ceil(peak * 2**shift)
             fits = entry < 2**16 and count * entry < 2**sum_bits
             if fits and count / 2 < 0.98 * 2**shift:
-                entries = Entries("H", min(strength, 1e30) * 2**shift, entry)
-                return FixedFormat(entries, sum_code, shift)
+                numerators = tuple(min(strength, 1e30) * 2**shift for strength in strengths)
+                planes = {strength: plane for plane, strength in enumerate(strengths)}
+                return FixedFormat(Entries("H", numerators, entry), sum_code, shift, planes=planes)
     return None
 
 
-def wide_format(charges: Charges) -> FixedFormat | None:
-    """32-bit entries times 32-bit strengths in 64-bit sums, if that stays within a level."""
-    room = min(2**33 / (charges.total + 256), 2**30 / (charges.largest + 1))
-    if room < 1:
-        return None
-    bits = int(math.log2(room))
-    error = charges.count / 2 ** (bits + 1) + charges.total / 2 ** (WIDE_BITS + 1)
-    return FixedFormat(WIDE_ENTRIES, "q", WIDE_BITS + bits, 2.0**bits) if error < 0.9 else None
+@lru_cache(maxsize=64)
+def weighted_format(count: int, largest: float, total: float) -> FixedFormat | None:
+    """Entries times strengths in sums of twice their width: the narrowest within a level."""
+    for code, sum_code, entry_bits in WEIGHTED_TYPES:
+        width = 8 * np.dtype(code).itemsize
+        sum_room = 2 ** (2 * width - 1 - entry_bits) - count  # Rounding can add to each weight.
+        room = min(sum_room / (total + 256), (2 ** (width - 1) - 1) / (largest + 1))
+        if room >= 1:
+            bits = int(math.log2(room))
+            if count / 2 ** (bits + 1) + (total + count) / 2 ** (entry_bits + 1) < 0.9:
+                entries = Entries(code, (2.0**entry_bits,))
+                return FixedFormat(entries, sum_code, entry_bits + bits, 2.0**bits)
+    return None
 
 
 class FixedTables(Generic[Table]):
-    """A narrow table for the strength that the effect began with, and a wide one on demand."""
+    """A premultiplied table for the strengths that the effect began with, and others on demand."""
 
     def __init__(self, charges: Charges, build: Callable[[Entries], Table]) -> None:
         self._charges, self._build = charges, build
-        self._strength = charges.common_strength
-        self._narrow = narrow_format(self._strength, charges.count) if self._strength else None
+        self._first_strengths = charges.channel_strengths.tobytes()
+        self._premultiplied = premultiplied_format(charges)
         self.built: dict[str, Table] = {}
         self.current()
 
     def current(self) -> tuple[FixedFormat, Table] | None:
         """This frame's format and table, or None if the charges are beyond any table."""
-        chosen = self._narrow
-        if chosen is None or self._charges.common_strength != self._strength:
-            chosen = wide_format(self._charges)
+        chosen, charges = self._premultiplied, self._charges
+        if chosen is None or charges.channel_strengths.tobytes() != self._first_strengths:
+            chosen = weighted_format(charges.count, charges.largest, charges.total)
         if chosen is None:
             return None
         code = chosen.entries.code
@@ -88,11 +102,13 @@ class FixedTables(Generic[Table]):
 
 def quadrant_table(charges: Charges) -> NDArray[np.float32]:
     """table[abs(dy), abs(dx)], reaching one step past the frame for interpolation."""
-    return _tabulate(charges.height, np.arange(charges.width + 1), FLOAT_ENTRIES)
+    table: NDArray[np.float32]
+    (table,) = _tabulate(charges.height, np.arange(charges.width + 1), FLOAT_ENTRIES)
+    return table
 
 
 def mirrored_table(charges: Charges, stride: int, entries: Entries) -> NDArray[Any]:
-    """table[abs(dy), phase, k], where dx = k * stride + phase - width.
+    """table[plane, abs(dy), phase, k], where dx = k * stride + phase - width.
 
     A charge at x reads one contiguous run, from `k, phase = divmod(width - x, stride)`.
     """
@@ -101,12 +117,13 @@ def mirrored_table(charges: Charges, stride: int, entries: Entries) -> NDArray[A
 
 
 def _tabulate(height: int, dx: NDArray[Any], entries: Entries) -> NDArray[Any]:
-    table = np.empty((height + 1, *dx.shape), entries.code)
+    table = np.empty((len(entries.numerators), height + 1, *dx.shape), entries.code)
     squares = np.square(dx, dtype=np.float64)
     rows = max(1, 16_384 // dx.size)  # Blocks keep the float64 temporaries small and in cache.
     for top in range(0, height + 1, rows):
         dy = np.arange(top, min(top + rows, height + 1), dtype=np.float64)
         radius = np.sqrt(np.maximum(np.add.outer(dy * dy, squares), 1))
-        values = np.minimum(entries.numerator / radius, entries.ceiling)
-        table[top : top + rows] = values if entries.code == "f" else np.rint(values)
+        for plane, numerator in zip(table, entries.numerators, strict=True):
+            values = np.minimum(numerator / radius, entries.ceiling)
+            plane[top : top + rows] = values if entries.code == "f" else np.rint(values)
     return table

@@ -66,7 +66,10 @@ class ParticleKernel(Kernel):
         if len(hit):
             under = place[hit] < low
             wide = np.int64 if self.physics.fixed else place.dtype
-            wall, away = np.where(under, low, high).astype(wide), np.where(under, 1, -1).astype(wide)
+            wall, away = (
+                np.where(under, low, high).astype(wide),
+                np.where(under, 1, -1).astype(wide),
+            )
             rebound = wall + away * self.damp(np.abs(place[hit] - wall))
             place[hit] = np.minimum(np.maximum(rebound, low), high - self.physics.inset)
             speed = np.minimum(self.damp(np.abs(velocity[hit])), self.physics.max_speed)

@@ -169,7 +169,9 @@ class Particles(Effect):
         if offset is not NO_OFFSET:
             # Any further, and there is equally nothing to see.
             reach = 2 * RANGE
-            left, top = (math.floor(min(max(v, -reach), reach)) for v in checks.pair("offset", offset))
+            left, top = (
+                math.floor(min(max(v, -reach), reach)) for v in checks.pair("offset", offset)
+            )
         with self._lock:
             canvas = Canvas(target, self._size, self._palette)
             try:

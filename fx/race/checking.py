@@ -38,7 +38,10 @@ class Checker:
         else:
             self.waits = [SCENES[workload.scene].lead_in, 0.5]
             self.floats, self.twins = (
-                [(self._draw(effect), len(effect)) for effect in self._moments(workload.create(impl))]
+                [
+                    (self._draw(effect), len(effect))
+                    for effect in self._moments(workload.create(impl))
+                ]
                 for impl in (REFERENCE.name, FIXED_REFERENCE)
             )
 

@@ -34,13 +34,15 @@ def finish_row(out: Array, row: int, x: Array, y: Array, strengths: Array, sums:
 
 
 @inline
-def sum_runs(sums: Array, table: Array, row: int, x: Array, y: Array, weights: Any) -> None:
+def sum_runs(
+    sums: Array, table: Array, planes: Array, row: int, x: Array, y: Array, weights: Any
+) -> None:
     width = len(sums)
     sums[:] = 0
     for i in range(0, len(x) - 2, 3):
-        a = table[abs(row - y[i]), 0, width - x[i] :]
-        b = table[abs(row - y[i + 1]), 0, width - x[i + 1] :]
-        c = table[abs(row - y[i + 2]), 0, width - x[i + 2] :]
+        a = table[planes[i], abs(row - y[i]), 0, width - x[i] :]
+        b = table[planes[i + 1], abs(row - y[i + 1]), 0, width - x[i + 1] :]
+        c = table[planes[i + 2], abs(row - y[i + 2]), 0, width - x[i + 2] :]
         if weights is None:
             for k in range(width):
                 sums[k] += a[k] + b[k] + c[k]
@@ -49,7 +51,7 @@ def sum_runs(sums: Array, table: Array, row: int, x: Array, y: Array, weights: A
             for k in range(width):
                 sums[k] += wa * a[k] + wb * b[k] + wc * c[k]
     for i in range(len(x) // 3 * 3, len(x)):
-        a = table[abs(row - y[i]), 0, width - x[i] :]
+        a = table[planes[i], abs(row - y[i]), 0, width - x[i] :]
         weight = 1 if weights is None else weights[i]
         for k in range(width):
             sums[k] += a[k] if weights is None else weight * a[k]
@@ -75,9 +77,10 @@ def mirrored(
     inside = on_screen(levels, x, y)
     columns, rows = x[inside].astype(np.intp), y[inside].astype(np.intp)
     weights = strengths[inside].astype(sums.dtype)
+    planes = np.zeros_like(rows)
     x, y, strengths = x[~inside], y[~inside], strengths[~inside]
     for row in range(len(levels)):
-        sum_runs(sums, table, row, columns, rows, weights)
+        sum_runs(sums, table, planes, row, columns, rows, weights)
         finish_row(levels[row], row, x, y, strengths, sums)
 
 
@@ -89,6 +92,7 @@ def fixed(
     strengths: Array,
     floats: Array,
     table: Array,
+    planes: Array,
     weights: Any,
     sums: Array,
     shift: int,
@@ -96,13 +100,14 @@ def fixed(
     inside = on_screen(levels, x, y)
     columns, rows = x[inside].astype(np.intp), y[inside].astype(np.intp)
     x, y, strengths = x[~inside], y[~inside], strengths[~inside]
+    planes = planes[inside]
     whole = sums.dtype.type
     bits = whole(shift & (8 * sums.itemsize - 1))
     for row in range(len(levels)):
         if weights is None:
-            sum_runs(sums, table, row, columns, rows, None)
+            sum_runs(sums, table, planes, row, columns, rows, None)
         else:
-            sum_runs(sums, table, row, columns, rows, weights[inside])
+            sum_runs(sums, table, planes, row, columns, rows, weights[inside])
         out = levels[row]
         if len(x):
             for k in range(len(sums)):
@@ -210,4 +215,6 @@ def draw_squares(
                 for column in range(max(x, 0), min(x + size, width)):
                     for channel in range(depth):
                         under = pixels[row, column, channel] if additive else 0
-                        pixels[row, column, channel] = min((color >> 8 * channel & 255) + under, 255)
+                        pixels[row, column, channel] = min(
+                            (color >> 8 * channel & 255) + under, 255
+                        )

@@ -64,8 +64,9 @@ class Fixed(Direct):
         number_format, table = current
         scale = number_format.weight_scale
         weights = np.rint(strengths * scale).astype(np.int32) if scale else None
-        sums = np.empty(self.width, number_format.sum_code)
-        loops.fixed(levels, x, y, strengths, self.floats, table, weights, sums, number_format.shift)
+        planes = np.array([number_format.planes.get(s, 0) for s in strengths.tolist()], np.intp)
+        sums, shift = np.empty(self.width, number_format.sum_code), number_format.shift
+        loops.fixed(levels, x, y, strengths, self.floats, table, planes, weights, sums, shift)
 
 
 @register("numba-float-dynamic", "float32, in a pool that follows the live count, by Numba")

@@ -1,0 +1,11 @@
+from typing import Self, final
+
+from fx.blobs.charges import Charges
+from fx.target import Canvas
+
+@final
+class Multilevel:
+    def __new__(cls, charges: Charges, threads: int) -> Self: ...
+    @property
+    def nbytes(self) -> int: ...
+    def draw(self, canvas: Canvas) -> None: ...
