@@ -6,11 +6,11 @@ from libc.stdint cimport uint64_t
 cdef extern from *:
     # As a return type: the function is always inlined, so constant arguments specialise it.
     ctypedef void always_inline_void "__attribute__((always_inline)) void"
-    ctypedef void never_inline_void "__attribute__((noinline)) void"
 
     ctypedef float four_floats "float __attribute__((vector_size(16)))"
 
     void prefetch "__builtin_prefetch"(const void *address, int for_writing) noexcept nogil
+    bint unlikely(bint condition) noexcept nogil  # a macro that Cython defines
     int trailing_zeros "__builtin_ctzll"(uint64_t bits) noexcept nogil
 
     # As a parameter: no other pointer reaches this memory, so loops over it can be vectorised.

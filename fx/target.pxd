@@ -27,6 +27,7 @@ cdef class Canvas:
     cdef readonly bytes colors
     cdef bytes pairs
 
+    cpdef close(self)
     cdef int open_array(self, array, int width, int height) except -1
     cdef int open_surface(self, surface, int width, int height) except -1
 

@@ -127,7 +127,7 @@ cdef class Canvas:
         """Left, top, width and height of the writable part, in the frame."""
         return self.pixels.left, self.pixels.top, self.pixels.width, self.pixels.height
 
-    def close(self):
+    cpdef close(self):
         if self.locked:
             self.locked = False
             PyBuffer_Release(&self.source)

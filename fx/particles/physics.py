@@ -17,8 +17,6 @@ POSITION_BITS = 16
 RESTITUTION_BITS = 30
 DRAG_BITS = 31
 GRAVITY_EXTRA_BITS = 32
-#: Multiples of the golden ratio fall evenly over any run of ticks.
-DITHER_STEP = int(2**DRAG_BITS * (math.sqrt(5) - 1) / 2) | 1
 
 #: Gravity along x and y for one tick, and the value that rounds that tick's fixed-point drag.
 Forces = tuple[float, float, int]
@@ -46,17 +44,6 @@ class Physics:
     max_speed: float
     range: float
     inset: float
-
-    def forces(self, tick: int) -> Forces:
-        """In fixed point, what rounding takes from one tick is given back in later ones."""
-        if not self.fixed:
-            return self.gravity_x, self.gravity_y, 0
-        x, y = int(self.gravity_x), int(self.gravity_y)
-        return (
-            x and x + (x * tick + 0x80000000 & 0xFFFFFFFF) >> GRAVITY_EXTRA_BITS,
-            y and y + (y * tick + 0x80000000 & 0xFFFFFFFF) >> GRAVITY_EXTRA_BITS,
-            tick * DITHER_STEP & 0x7FFFFFFF if self.drag else 0,
-        )
 
 
 def define_physics(

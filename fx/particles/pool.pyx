@@ -10,7 +10,7 @@ from libc.stdint cimport UINT32_MAX, int32_t, uint8_t, uint32_t
 
 cdef enum:
     SMALLEST_SHRINK = 64  # below this many slots, giving memory back is not worth a copy
-    EXACT_TICKS = 1 << 24
+    EXACT_TICKS = 1 << 23
 
 
 @cython.final
@@ -19,7 +19,8 @@ cdef class Pool:
 
     motion  (4, slots): x, y, vx and vy, in pixels and ticks; int32 means 16.16 fixed point
     life    (2, slots) uint32: heat and cooling. Each tick takes cooling from heat, which reaches
-            exactly 0 as life ends. Its top byte is the palette index. Both are 0 once dead.
+            exactly 0 as life ends. Its top byte is the palette index. Both are 0 once dead, and
+            until then cooling is odd.
     """
 
     def __cinit__(self, str code, bint dynamic, Py_ssize_t capacity, double tick_rate):
@@ -111,7 +112,7 @@ cdef class Pool:
             vx = vy = seconds = 0
         cdef double exact_ticks = ceil(seconds * self.tick_rate - 1e-6)
         cdef uint32_t ticks = <uint32_t>min(max(exact_ticks, 1.0), <double>UINT32_MAX)
-        cdef uint32_t cooling = UINT32_MAX // ticks
+        cdef uint32_t cooling = (UINT32_MAX // ticks - 1) | 1
         if ticks > EXACT_TICKS:
             ticks = UINT32_MAX // cooling  # Rounded up, so that it too starts at palette[255].
         cdef Columns *to = &self.columns

@@ -10,12 +10,12 @@ from fx import checks
 from fx.effect import Effect, Target
 from fx.palette import PaletteLike
 from fx.particles.catalog import CATALOG, FASTEST, REFERENCE
+from fx.particles.clock import Clock
 from fx.particles.emitter import DEFAULT_ANGLE, DEFAULT_LIFE, DEFAULT_SPEED, Area, Emitter, extent
 from fx.particles.kernel import Kernel, Style
 from fx.particles.launch import launch
 from fx.particles.physics import RANGE, define_physics
 from fx.particles.pool import Pool
-from fx.target import Canvas
 
 STATIC_CAPACITY = 10_000
 MAX_SIZE = 64
@@ -59,9 +59,9 @@ class Particles(Effect):
             checks.choice("impl", impl, ["auto", *CATALOG])
             record = CATALOG[FASTEST if impl == "auto" else impl]
         self._impl = record.name
-        self._tick_rate = tick_rate = checks.number("tick_rate", tick_rate, 1, MAX_TICK_RATE)
+        tick_rate = checks.number("tick_rate", tick_rate, 1, MAX_TICK_RATE)
         fixed = record.code == "i"
-        self._physics = define_physics(
+        physics = define_physics(
             self.size, gravity, drag, floor, walls, restitution, rest_speed, tick_rate, fixed
         )
         style = Style(
@@ -72,22 +72,20 @@ class Particles(Effect):
         if capacity is None:
             capacity = checks.MAX_PARTICLES if record.dynamic else STATIC_CAPACITY
         capacity = checks.whole("capacity", capacity, 0, checks.MAX_PARTICLES)
-        self._pool = Pool(record.code, record.dynamic, capacity, tick_rate)
-        self._kernel: Kernel = record.kernel(self._pool, self._physics, style, self._threads)
+        pool = Pool(record.code, record.dynamic, capacity, tick_rate)
+        self._kernel: Kernel = record.kernel(pool, physics, style, self._threads)
+        self._clock = Clock(pool, self._kernel, physics, self._random)
         self._particle_size = style.size
-        self._emitters: list[Emitter] = []
-        self._ticks = 0
-        self._remainder = 0.0
 
     def __len__(self) -> int:
         with self._lock:
-            return self._pool.live
+            return self._clock.settled().live
 
     @property
     def positions(self) -> NDArray[np.float64]:
         """An (n, 2) copy of the live particles' x and y, in order of emission."""
         with self._lock:
-            return self._pool.positions()
+            return self._clock.settled().positions()
 
     @property
     def particle_size(self) -> int:
@@ -96,7 +94,7 @@ class Particles(Effect):
     @property
     def nbytes(self) -> int:
         with self._lock:
-            return self._pool.nbytes + self._kernel.nbytes + self._palette.nbytes
+            return self._clock.settled().nbytes + self._kernel.nbytes + self._palette.nbytes
 
     def emit(
         self,
@@ -117,7 +115,7 @@ class Particles(Effect):
             checks.span("life", life, 0),
         )
         with self._lock:
-            return launch(self._pool, self._kernel, self._random, *arguments)
+            return launch(self._clock.settled(), self._kernel, self._random, *arguments)
 
     def emitter(
         self,
@@ -131,7 +129,7 @@ class Particles(Effect):
         """Start a stream of `rate` particles a second, which runs until its `stop` is called."""
         emitter = Emitter(rate, self._or_centre(position), speed, angle, life, area)
         with self._lock:
-            self._emitters.append(emitter)
+            self._clock.emitters.append(emitter)
         return emitter
 
     def add(
@@ -146,22 +144,12 @@ class Particles(Effect):
         lives = checks.each("life", life, places.shape[:1])
         checks.number("life", lives.min(initial=0), 0)
         with self._lock:
-            return self._pool.add(places, speeds, lives, self._kernel)
+            return self._clock.settled().add(places, speeds, lives, self._kernel)
 
     def step(self, dt: float = 1 / 60) -> None:
         """Run the ticks that are due, at most a second's worth, and carry the rest of `dt`."""
-        dt = checks.number("dt", dt, 0)
         with self._lock:
-            due = self._remainder + (dt if dt < 1 else 1) * self._tick_rate
-            ticks = int(due + 1e-6)  # 144 steps of 1/144 s must not fall short of a second.
-            self._remainder = due - ticks
-            for _ in range(ticks):
-                if self._emitters:
-                    self._run_emitters()
-                if self._pool.live:
-                    deaths = self._kernel.tick(self._physics.forces(self._ticks))
-                    self._pool.bury(deaths, self._kernel)
-                self._ticks += 1
+            self._clock.step(dt)
 
     def draw(self, target: Target, offset: checks.Pair = NO_OFFSET) -> None:
         """Draw over what is there. `offset` is the point that appears at the top left corner."""
@@ -173,30 +161,7 @@ class Particles(Effect):
                 math.floor(min(max(v, -reach), reach)) for v in checks.pair("offset", offset)
             )
         with self._lock:
-            canvas = Canvas(target, self._size, self._palette)
-            try:
-                clip_left, clip_top, clip_width, _ = canvas.rect
-                if self._pool.live and clip_width:
-                    self._kernel.draw(canvas, left + clip_left, top + clip_top)
-            finally:
-                canvas.close()
+            self._clock.draw(target, self._size, self._palette, left, top)
 
     def _or_centre(self, position: checks.Pair | None) -> checks.Pair:
         return (self._size[0] / 2, self._size[1] / 2) if position is None else position
-
-    def _run_emitters(self) -> None:
-        for emitter in tuple(self._emitters):
-            if emitter._stopped:
-                self._emitters.remove(emitter)
-            elif count := emitter._due(self._tick_rate):
-                launch(
-                    self._pool,
-                    self._kernel,
-                    self._random,
-                    count,
-                    emitter.position,
-                    emitter._extent,
-                    emitter.speed,
-                    emitter.angle,
-                    emitter.life,
-                )
