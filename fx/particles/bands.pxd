@@ -3,7 +3,7 @@
 
 from libc.stdint cimport uint8_t, uint32_t
 
-from fx.compiler cimport always_inline_void
+from fx.compiler cimport always_inline_void, prefetch, unlikely
 from fx.particles.raster cimport ADD_WORD, SET_INDEX, SET_WORD, Ink, put, step_of
 from fx.target cimport Pixels
 
@@ -46,7 +46,7 @@ cdef inline always_inline_void append(
     """Writes even if not to `keep`, because a branch on that could not be predicted."""
     cdef uint32_t band = spot >> shift, end = bands.ends[band]
     words[end] = spot << 8 | index
-    if end % PAGE == PAGE - 1 and keep:
+    if unlikely((end + 1) % PAGE == 0) and keep:
         bands.next_page[end // PAGE] = bands.free_page
         bands.ends[band] = bands.free_page * PAGE
         bands.free_page += 1
@@ -55,10 +55,15 @@ cdef inline always_inline_void append(
 
 
 cdef inline always_inline_void draw_words(
-    Pixels pixels, Ink ink, uint8_t *base, const uint32_t *words, Py_ssize_t count
+    Pixels pixels, Ink ink, uint8_t *base, const uint32_t *words, Py_ssize_t count,
+    const uint32_t *upcoming, Py_ssize_t ahead,
 ) noexcept nogil:
+    """Draw a page, while fetching the pixels of the first `ahead` words of the next."""
     cdef Py_ssize_t i, step = step_of(&pixels, ink)
-    for i in range(count):
+    for i in range(ahead):
+        prefetch(base + (upcoming[i] >> 8) * step, 1)
+        put(&pixels, ink, base + (words[i] >> 8) * step, <uint8_t>words[i])
+    for i in range(ahead, count):
         put(&pixels, ink, base + (words[i] >> 8) * step, <uint8_t>words[i])
 
 
@@ -67,19 +72,21 @@ cdef inline void draw_band(
 ) noexcept nogil:
     cdef size_t high_bits = <size_t>band << bands.shift >> MAX_SHIFT << MAX_SHIFT
     cdef uint8_t *base = pixels.data + high_bits * pixels.pixel_stride
-    cdef uint32_t page = band, last = bands.ends[band] // PAGE
+    cdef uint32_t page = band, last = bands.ends[band] // PAGE, rest = bands.ends[band] % PAGE
     cdef const uint32_t *words
-    cdef Py_ssize_t count
-    while True:
-        words, count = bands.words + page * PAGE, bands.ends[band] % PAGE if page == last else PAGE
+    cdef const uint32_t *upcoming
+    cdef Py_ssize_t ahead, count = PAGE
+    while count == PAGE:
+        words, count, ahead = bands.words + page * PAGE, rest, 0
+        if page != last:
+            page = bands.next_page[page]
+            count, ahead = PAGE, rest if page == last else PAGE
+        upcoming = bands.words + page * PAGE
         if ink == SET_WORD:
-            draw_words(pixels[0], SET_WORD, base, words, count)
+            draw_words(pixels[0], SET_WORD, base, words, count, upcoming, ahead)
         elif ink == ADD_WORD:
-            draw_words(pixels[0], ADD_WORD, base, words, count)
+            draw_words(pixels[0], ADD_WORD, base, words, count, upcoming, ahead)
         elif ink == SET_INDEX:
-            draw_words(pixels[0], SET_INDEX, base, words, count)
+            draw_words(pixels[0], SET_INDEX, base, words, count, upcoming, ahead)
         else:
-            draw_words(pixels[0], ink, base, words, count)
-        if page == last:
-            return
-        page = bands.next_page[page]
+            draw_words(pixels[0], ink, base, words, count, upcoming, ahead)

@@ -20,10 +20,10 @@ from fx.target cimport Canvas, Pixels
 cdef enum:
     BATCH = 1 << 20  # particles sorted into bands at a time, which bounds the scratch memory
     # Sorting pays when the frame is far out of cache, or when it lets threads share the drawing.
-    LARGE_FRAME_BYTES = 3_000_000
-    SORT_FOR_CACHE_FROM = 16_000
+    LARGE_FRAME_BYTES = 4_000_000
+    SORT_FOR_CACHE_FROM = 4_000
     SORT_FOR_THREADS_FROM = 120_000
-    PREFETCH_FROM_BYTES = 1_200_000
+    PREFETCH_FROM_BYTES = 1_500_000
 
 cdef tuple RULE_NAMES = (
     "drag", "left", "right", "top", "bottom", "restitution", "rest_speed", "max_speed", "range",
