@@ -30,5 +30,16 @@ lint: build
 bench: build
 	$(BIN)/asv run; status=$$?; $(BIN)/fx report && exit $$status
 
+# In a copy, so that the slow build never ends up in a benchmark. Needs GCC on Linux.
+sanitize: build
+	rm -rf build/sanitize && mkdir -p build/sanitize
+	cp -r fx tests setup.py pyproject.toml README.md LICENSE build/sanitize
+	cd build/sanitize && rm fx/*.so fx/*/*.so && export FX_SANITIZE=1 \
+		&& ../../$(BIN)/python setup.py --quiet build_ext --inplace \
+		&& LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
+		ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc FX_EXAMPLES=200 \
+		../../$(BIN)/python -m pytest --capture=sys -k "not python- and not numpy- and not numba-" \
+		tests/blobs tests/particles tests/test_target.py tests/test_checks.py tests/test_process.py
+
 clean:
 	rm -rf build .asv .venv fx/*.so fx/*/*.so

@@ -16,7 +16,7 @@ CASES = json.loads(os.environ["FX_CASES"])  # Set by asv_plugin.py, from the wor
 
 for plugin in CASES["plugins"]:
     registry.load_plugin(Path(plugin))
-# asv forks every benchmark from the process that imports this, so they all inherit the machine code.
+# asv forks every benchmark from the process that imports this, so all inherit the machine code.
 for peer in peers.ENTRY_POINTS:
     peers.warm_up(peer)
 
@@ -32,7 +32,7 @@ class Suite:
     elapsed = 0.0
 
     def setup_cache(self) -> str:
-        """asv gives each commit's run a new folder, in which verdicts are kept between processes."""
+        """asv gives each commit's run a new folder, which keeps verdicts between processes."""
         return str(Path.cwd())
 
     def timer(self) -> float:

@@ -1,9 +1,9 @@
 """The one list of implementations, which feeds tests, benchmarks, report and viewer."""
 
+import fnmatch
 import re
 import runpy
-from collections.abc import Callable, Iterable
-from fnmatch import fnmatchcase
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -25,12 +25,13 @@ def implementations(effect: str) -> list[Implementation]:
     return list(CATALOGS[checks.choice("effect", effect, CATALOGS)].values())
 
 
-def select(effect: str, patterns: Iterable[str]) -> list[str]:
-    """The names that match shell-style patterns, in the patterns' order."""
-    names = [
-        name for pattern in patterns for name in CATALOGS[effect] if fnmatchcase(name, pattern)
+def select(patterns: Iterable[str], names: Collection[str]) -> list[str]:
+    """The names that match shell-style patterns, in the patterns' order. Each must match some."""
+    return [
+        name
+        for pattern in patterns
+        for name in fnmatch.filter(names, pattern) or [checks.choice("impl", pattern, names)]
     ]
-    return list(dict.fromkeys(names))
 
 
 def register(

@@ -61,7 +61,7 @@ class OrbitingBlobs(Blobs):
 
     @property
     def nbytes(self) -> int:
-        return super().nbytes + self.orbits.nbytes
+        return super().nbytes + int(self.orbits.nbytes)
 
     def step(self, dt: float = 1 / 60) -> None:
         """Move the charges along their orbits."""
@@ -70,6 +70,12 @@ class OrbitingBlobs(Blobs):
             self._angle = a = (self._angle + 3 * (dt % math.tau)) % math.tau
             waves = np.array((math.cos(a), math.sin(a), math.cos(2 * a), math.sin(2 * a), 1.0))
             np.dot(self.orbits.reshape(-1, 5), waves, out=self._positions.ravel())
+
+    def move(self, charge: int, position: checks.Pair) -> None:
+        """Shift a charge's whole orbit, so that it is at `position` now."""
+        position = checks.pair("position", position)
+        self.orbits[charge, :, -1] += position - self._positions[charge]
+        self._positions[charge] = position
 
 
 @dataclass(frozen=True)
@@ -156,7 +162,7 @@ def _fountain(stage: Stage) -> Particles:
 class Scene:
     effect: str
     summary: str
-    build: Callable[..., Any]
+    build: Callable[..., Blobs | Particles]
     #: Seconds from the start to a frame that is typical of the scene.
     lead_in: float = 0
     #: Whether it goes on like that for ever, rather than dying out.
@@ -206,9 +212,6 @@ def create(
     count = chosen.count if count is None else checks.whole("count", count, 0, most)
     seed = checks.whole("seed", seed, 0)
     options |= {"impl": impl, "threads": threads}
-    effect: Blobs | Particles
     if chosen.effect == "blobs":
-        effect = chosen.build(size, count, seed, **options)
-    else:
-        effect = chosen.build(Stage(size, count, seed, options))
-    return effect
+        return chosen.build(size, count, seed, **options)
+    return chosen.build(Stage(size, count, seed, options))

@@ -158,7 +158,7 @@ cdef class Canvas:
 @cache
 def shifts_of(masks):
     """Where a Surface with these masks keeps each channel."""
-    places = {0xFF << shift: shift for shift in range(0, 32, 8)}
+    places = {0xFF: 0, 0xFF00: 8, 0xFF0000: 16, 0xFF000000: 24}
     masks = [mask & 0xFFFFFFFF for mask in masks]
     if not all(mask in places for mask in masks[: 4 if masks[3] else 3]):
         raise ValueError("target must be a Surface with one byte per channel")

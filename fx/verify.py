@@ -16,6 +16,21 @@ Frame = NDArray[Any]
 #: The share of lit pixels that may lie over a pixel from their place: a bounce can be a tick late.
 STRAY_SHARE = 0.01
 
+_ERROR_STOPS = {
+    0: (0, 0, 0, 255),
+    1: (47, 95, 224, 255),
+    4: (245, 69, 58, 255),
+    8: (255, 224, 48, 255),
+    13: (255, 255, 255, 255),
+}
+#: The RGBA colour of each size of difference, in a picture of them.
+ERROR_COLORS = np.transpose(
+    [
+        np.interp(range(256), list(_ERROR_STOPS), row)
+        for row in zip(*_ERROR_STOPS.values(), strict=True)
+    ]
+).astype(np.uint8)
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -25,6 +40,8 @@ class Verdict:
     error: float
     differences: NDArray[np.uint8] = field(repr=False)
     problem: str | None = None
+    #: For blobs, the (channels, h, w) levels that the frame's pixels stand for.
+    levels: NDArray[np.uint8] | None = field(default=None, repr=False)
 
     @property
     def kind(self) -> Literal["identical", "within tolerance", "different"]:
@@ -74,14 +91,13 @@ class BlobReference:
             problem = _first(
                 wrong, expected[0] if foreign is None else self._paint(expected), frame
             )
-        return Verdict(int(differences.max()), differences, problem)
+        return Verdict(int(differences.max()), differences, problem, actual)
 
     def _paint(self, levels: NDArray[np.uint8]) -> NDArray[np.uint32]:
         if len(levels) == 1:
-            return self._colors.take(levels[0])
+            return np.asarray(self._colors.take(levels[0]))
         red, green, blue = levels.astype(np.uint32)
-        pixels: NDArray[np.uint32] = red << 16 | green << 8 | blue | 0xFF000000
-        return pixels
+        return np.asarray(red << 16 | green << 8 | blue | 0xFF000000, np.uint32)
 
     def _read_levels(self, frame: Frame, expected: NDArray[np.uint8]) -> tuple[Frame, Any]:
         """The levels that these colours stand for, and the places whose colour is none of ours."""
@@ -119,7 +135,7 @@ def judge_particles(
     error, problem = 0.0, None
     if differs.any():
         visible = 0xFFFFFF if frame.dtype == np.uint32 else 0xFF
-        lit = max(np.count_nonzero((frame | expected) & visible), 1)
+        lit = max(int(np.count_nonzero((frame | expected) & visible)), 1)
         y, x = np.divmod(np.flatnonzero(differs), frame.shape[1])
         stray = _is_stray(frame, expected, y, x, visible) | _is_stray(
             expected, frame, y, x, visible
@@ -138,8 +154,8 @@ def _is_stray(frame: Frame, other: Frame, y: Frame, x: Frame, visible: int) -> N
     rows = (y + np.array([[[-1]], [[0]], [[1]]])).clip(0, height - 1)
     columns = (x + np.array([[-1], [0], [1]])).clip(0, width - 1)
     colors = frame[y, x]
-    stray: NDArray[np.bool_] = (other[rows, columns] != colors).all(axis=(0, 1))
-    return stray & (colors & visible != 0)
+    unmatched = (other[rows, columns] != colors).all(axis=(0, 1))
+    return np.asarray(unmatched & (colors & visible != 0))
 
 
 def _levels(size: Frame, positions: Frame, strengths: Frame) -> NDArray[np.uint8]:

@@ -42,7 +42,9 @@ cdef inline void quantise(unaliased out, const real *nodes, Py_ssize_t count) no
         (<uint16_t *>out)[i] = <uint16_t>clamped(nodes[i] * <real>256, 65535)
 
 
-cdef inline void spread_along(unaliased out, const uint16_t *nodes, Py_ssize_t cells) noexcept nogil:
+cdef inline void spread_along(
+    unaliased out, const uint16_t *nodes, Py_ssize_t cells
+) noexcept nogil:
     """Leaves the pixels a quarter of their size, which is one step of `spread_down`."""
     cdef uint16_t value, step
     cdef Py_ssize_t i, k

@@ -106,7 +106,8 @@ cdef class Multilevel:
         if rounding * 2.0**-53 > ROUNDING_BUDGET:
             # Strengths so large, or so nearly cancelling, that no grid of floats can hold them.
             if self.direct is None:
-                self.direct = load_kernels("fx.blobs.cython_rows").Direct(self.charges, self.threads)
+                rows = load_kernels("fx.blobs.cython_rows")
+                self.direct = rows.Direct(self.charges, self.threads)
             self.direct.draw(canvas)
             return
         for group in range(GROUPS):
@@ -205,7 +206,9 @@ cdef void draw_frame(Multilevel kernel, real *coarse, const Pixels *pixels) noex
         draw_slab(kernel, coarse, pixels, top + part * SLAB, bottom, threadid())
 
 
-cdef void fill_coarse(Multilevel kernel, real *_type, int index, int part, int parts) noexcept nogil:
+cdef void fill_coarse(
+    Multilevel kernel, real *_type, int index, int part, int parts
+) noexcept nogil:
     cdef Grid grid
     cdef int channel, rows = kernel.grids[index].last + 1
     for channel in range(kernel.charges.channels):
@@ -303,4 +306,5 @@ cdef void draw_slab(
             close_cells(&band, <real *>scratch.floats, rows)
         if number >= first:
             for k in range(CELL):
-                paint_row(pixels, number * CELL + k, rows[k] - (channels - 1) * plane, plane, channels)
+                rows[k] -= (channels - 1) * plane  # back from the last channel to the first
+                paint_row(pixels, number * CELL + k, rows[k], plane, channels)

@@ -1,4 +1,4 @@
-"""The classic techniques in Cython. Each row is summed, clamped and painted while it is in cache."""
+"""The classic techniques in Cython. Each row is summed, clamped and painted while in cache."""
 
 from functools import partial
 
@@ -47,7 +47,7 @@ cdef struct Scratch:
 
 
 cdef class Direct:
-    """The formula on every sample. The table kernels extend it, and leave it what they cannot do."""
+    """The formula on every sample. Table kernels extend it, and leave it what they cannot do."""
 
     cdef Charges charges
     cdef int threads, stride, columns, line

@@ -78,8 +78,10 @@ cdef inline always_inline_void stamp(
             line[i] += weight * value
 
 
-cdef inline void upsample(real *nodes, const Grid *fine, const Grid *coarse, real *spare) noexcept nogil:
-    """Fill `fine` from the next grid, by cubic interpolation down the columns and along the rows."""
+cdef inline void upsample(
+    real *nodes, const Grid *fine, const Grid *coarse, real *spare
+) noexcept nogil:
+    """Fill `fine` from the next grid, by cubic interpolation down columns and along rows."""
     cdef const real *source
     cdef Py_ssize_t i, stride = coarse.stride
     cdef int row

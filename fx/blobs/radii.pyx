@@ -10,7 +10,7 @@ import numpy as np
 
 cimport cython
 from libc.math cimport INFINITY, ceil, pow, sqrt
-from libc.stdint cimport int32_t, uint8_t
+from libc.stdint cimport int32_t
 from libc.string cimport memset
 
 from fx.blobs.charges cimport Charges
@@ -42,6 +42,7 @@ cdef class Radii:
         cdef double shares[GROUPS]
         cdef double spacing, allowed, radius, all_shares = 0
         cdef double cubic_budget = min(0.07, 0.44 / self.grids)
+        cdef double linear_budget = GRIDS_BUDGET - cubic_budget * (self.grids - 1)
         cdef int index, grid
         self.sort_into(groups)
         self.magnitude = groups[<int>REMOTE].total
@@ -58,7 +59,7 @@ cdef class Radii:
             for grid in range(self.grids):
                 spacing = CELL << grid
                 if grid == 0:
-                    allowed = (GRIDS_BUDGET - cubic_budget * (self.grids - 1)) / (LINEAR_ERROR * spacing**2)
+                    allowed = linear_budget / (LINEAR_ERROR * spacing**2)
                 else:
                     allowed = cubic_budget / (CUBIC_ERROR * spacing**4)
                 allowed *= shares[index] / all_shares
@@ -98,7 +99,8 @@ cdef class Radii:
                 self.group_of[i], group = index, &groups[index]
                 group[0] = Group(
                     group.count + 1, group.total + strength, max(group.largest, strength),
-                    min(group.left, x), min(group.top, y), max(group.right, x), max(group.bottom, y),
+                    min(group.left, x), min(group.top, y),
+                    max(group.right, x), max(group.bottom, y),
                 )
 
     cdef void measure(self, int index, const Group *group, Crowding *crowding) noexcept:

@@ -45,7 +45,7 @@ class FixedFormat:
 
 
 def premultiplied_format(charges: Charges) -> FixedFormat | None:
-    """16-bit entries for a few strengths, none negative, with 16-bit sums if those cannot overflow."""
+    """16-bit entries for a few strengths, none negative, and 16-bit sums if they will do."""
     strengths, count = np.unique(charges.channel_strengths).tolist(), charges.count
     too_large = (len(strengths) - 1) * 4 * charges.width * charges.height > MOST_PLANE_BYTES
     if not strengths or strengths[0] < 0 or too_large or len(strengths) > 24:
@@ -102,9 +102,7 @@ class FixedTables(Generic[Table]):
 
 def quadrant_table(charges: Charges) -> NDArray[np.float32]:
     """table[abs(dy), abs(dx)], reaching one step past the frame for interpolation."""
-    table: NDArray[np.float32]
-    (table,) = _tabulate(charges.height, np.arange(charges.width + 1), FLOAT_ENTRIES)
-    return table
+    return _tabulate(charges.height, np.arange(charges.width + 1), FLOAT_ENTRIES).squeeze(0)
 
 
 def mirrored_table(charges: Charges, stride: int, entries: Entries) -> NDArray[Any]:

@@ -59,7 +59,8 @@ cdef class Clock:
         if not 0 <= seconds < INFINITY:
             seconds = checks.number("dt", dt, 0)
         cdef double due = self.remainder + min(seconds, 1.0) * self.pool.tick_rate
-        cdef int _, ticks = <int>(due + 1e-6)  # 144 steps of 1/144 s must not fall short of a second.
+        # 144 steps of 1/144 s must not fall short of a second.
+        cdef int _, ticks = <int>(due + 1e-6)
         self.remainder = due - ticks
         for _ in range(ticks):
             self.settled()

@@ -12,15 +12,16 @@ from libc.string cimport memset
 from fx.machine cimport team_size
 from fx.particles.bands cimport PAGE, Bands, clear_bands, draw_band, pages_for
 from fx.particles.motion cimport BLOCK, GRAVITY_X, GRAVITY_Y, Box, Rules, View, tick_range
-from fx.particles.points cimport Sweep, sweep
+from fx.particles.points cimport Sweep, sweep, typical_area
 from fx.particles.pool cimport Columns, Pool
 from fx.particles.raster cimport ADD_WORD, draw_squares, ink_for
 from fx.target cimport Canvas, Pixels
 
 cdef enum:
     BATCH = 1 << 20  # particles sorted into bands at a time, which bounds the scratch memory
-    # Sorting pays when the frame is far out of cache, or when it lets threads share the drawing.
-    LARGE_FRAME_BYTES = 4_000_000
+    # Sorting pays when neighbours in the pool land far apart in the frame,
+    # or when it lets threads share the drawing.
+    SCATTERED_BYTES = 4_000_000
     SORT_FOR_CACHE_FROM = 4_000
     SORT_FOR_THREADS_FROM = 120_000
     PREFETCH_FROM_BYTES = 1_500_000
@@ -94,7 +95,7 @@ cdef class CythonKernel:
     cpdef Py_ssize_t tick_and_draw(self, tuple forces, Canvas canvas, int left, int top) except -1:
         """Do either or both. Together, the moving is done while the drawing waits on memory."""
         cdef Sweep job
-        cdef bint sorting = False
+        cdef bint few_dead, sorting = False
         cdef int team = 1
         cdef Py_ssize_t deaths = 0, used = self.pool.used
         memset(&job, 0, sizeof(job))
@@ -106,11 +107,13 @@ cdef class CythonKernel:
         job.rules = self.rules
         if canvas is not None:
             job.pixels, job.ink = canvas.pixels, ink_for(&canvas.pixels, self.additive)
-            job.drawing = self.size == 1 and aim(&job, left, top, used - self.pool.live <= used // 32)
-        cdef bint large = job.limit * job.pixels.pixel_stride >= LARGE_FRAME_BYTES
-        if job.drawing and used >= (SORT_FOR_CACHE_FROM if large else SORT_FOR_THREADS_FROM):
-            team = team_size(self.threads, used * 0.003)
-            sorting = large or team > 1
+            few_dead = used - self.pool.live <= used // 32
+            job.drawing = self.size == 1 and aim(&job, left, top, few_dead)
+        if job.drawing and used >= SORT_FOR_CACHE_FROM:
+            sorting = self.is_scattered(&job)
+            if sorting or used >= SORT_FOR_THREADS_FROM:
+                team = team_size(self.threads, used * 0.003)
+                sorting |= team > 1
         if sorting:
             self.fit_bands(self.pool.slots)
             deaths = self.sweep_in_bands(&job, team)
@@ -122,6 +125,16 @@ cdef class CythonKernel:
         if self.pool.dynamic and self.pool.live - deaths < SORT_FOR_CACHE_FROM // 2:
             self.fit_bands(0)
         return deaths
+
+    cdef bint is_scattered(self, const Sweep *job) noexcept:
+        if job.limit * job.pixels.pixel_stride < SCATTERED_BYTES:
+            return False
+        cdef size_t area
+        if self.fixed:
+            area = typical_area(<int32_t *>job.pool.x, job, self.pool.used)
+        else:
+            area = typical_area(<float *>job.pool.x, job, self.pool.used)
+        return area * job.pixels.pixel_stride >= SCATTERED_BYTES
 
     cdef Py_ssize_t sweep_shared(
         self, const Sweep *job, Py_ssize_t start, Py_ssize_t stop, int parts, bint sorting
@@ -195,14 +208,15 @@ cdef class CythonKernel:
     ) noexcept nogil:
         cdef Pixels pixels = job.pixels
         cdef int first = pixels.height * strip // strips
+        cdef const Columns *pool = &job.pool
         cdef Py_ssize_t used = self.pool.used
         pixels.height = pixels.height * (strip + 1) // strips - first
         pixels.data += first * pixels.row_stride
         top += first
         if self.fixed:
-            draw_squares(&pixels, job.ink, <int32_t *>job.pool.x, &job.pool, used, left, top, self.size)
+            draw_squares(&pixels, job.ink, <int32_t *>pool.x, pool, used, left, top, self.size)
         else:
-            draw_squares(&pixels, job.ink, <float *>job.pool.x, &job.pool, used, left, top, self.size)
+            draw_squares(&pixels, job.ink, <float *>pool.x, pool, used, left, top, self.size)
 
     def compact(self):
         cdef Columns pool = self.pool.columns
@@ -235,4 +249,3 @@ cdef bint aim(Sweep *job, int left, int top, bint few_dead) noexcept:
         job.all_in_view = True
         job.calm_start, job.calm_limit = y * pitch + x, calm.height * pitch
     return max(pixels.width, 2) <= pitch <= 0xFFFF
-

@@ -50,7 +50,7 @@ cdef enum Marks:
 cdef inline uint16_t pixel_of(coord place) noexcept nogil:
     cdef uint32_t bits
     if coord is float:
-        # This leaves the integer in the low bits, and unlike a cast is defined for the drifting dead.
+        # Leaves the integer in the low bits. Unlike a cast, it is defined for the drifting dead.
         place = floorf(place) + <float>12582912
         memcpy(&bits, &place, 4)
         return <uint16_t>bits
@@ -58,7 +58,9 @@ cdef inline uint16_t pixel_of(coord place) noexcept nogil:
         return <uint16_t>(<uint32_t>place >> 16)
 
 
-cdef inline uint32_t spot_of(View view, uint16_t x, uint16_t y, bint gone, bint event) noexcept nogil:
+cdef inline uint32_t spot_of(
+    View view, uint16_t x, uint16_t y, bint gone, bint event
+) noexcept nogil:
     cdef uint16_t column = x - view.box.left, row = y - view.box.top, event_row = EVENT_ROW
     row = view.box.height if (column >= view.box.width) | gone else min(row, view.box.height)
     row = event_row if event else row
@@ -139,7 +141,7 @@ cdef inline always_inline_void locate(
 ) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(count):
-        (<uint32_t *>spots)[i] = spot_of(view, pixel_of(xs[i]), pixel_of(ys[i]), heats[i] == 0, False)
+        (<uint32_t *>spots)[i] = spot_of(view, pixel_of(xs[i]), pixel_of(ys[i]), heats[i] == 0, 0)
 
 
 cdef inline always_inline_void bounce(

@@ -18,7 +18,16 @@ from fx.particles.motion cimport (
     tick_range,
 )
 from fx.particles.pool cimport Columns
-from fx.particles.raster cimport ADD_WORD, SET_BYTES, SET_INDEX, SET_WORD, Ink, index_of, put, step_of
+from fx.particles.raster cimport (
+    ADD_WORD,
+    SET_BYTES,
+    SET_INDEX,
+    SET_WORD,
+    Ink,
+    index_of,
+    put,
+    step_of,
+)
 from fx.target cimport Pixels
 
 # In particles.
@@ -27,6 +36,9 @@ cdef enum:
     DRAW_LAG = 64
     RING = 128
     POOL_LEAD = 128
+
+cdef enum:
+    SAMPLES = 8
 
 cdef enum Source:
     STILL, MOVING, MOVING_IN_VIEW
@@ -59,6 +71,29 @@ cdef inline void sweep(
         job.deaths += tick_range(rule, &job.rules, &job.pool, rest, stop)
     for i in range(rest, stop):
         draw_one(rule, job, i)
+
+
+cdef inline size_t typical_area(const coord *xs, const Sweep *job, Py_ssize_t used) noexcept nogil:
+    """How many pixels a run of consecutive particles is spread over, from a few samples."""
+    cdef uint32_t spots[2 * GROUP]
+    cdef uint32_t spot, column, first, last, left, right, pitch = job.view.pitch
+    cdef size_t total = 0
+    cdef Py_ssize_t sample, start
+    for sample in range(SAMPLES):
+        start = (used - 2 * GROUP) * (2 * sample + 1) // (2 * SAMPLES)
+        locate(
+            job.view, 2 * GROUP, xs + start, <const coord *>job.pool.y + start,
+            job.pool.heat + start, spots,
+        )
+        first, last, left, right = job.limit, 0, pitch, 0
+        for spot in spots:
+            if spot < job.limit:
+                column = spot % pitch
+                first, last = min(first, spot), max(last, spot)
+                left, right = min(left, column), max(right, column)
+        if first < last:
+            total += <size_t>((last - first) // pitch) * (right - left)
+    return total // SAMPLES
 
 
 cdef inline always_inline_void sweep_from(
@@ -166,7 +201,9 @@ cdef inline void resolve_and_draw(
         draw_one(rule, job, i)
 
 
-cdef inline always_inline_void draw_one(const coord *_type, Sweep *job, Py_ssize_t i) noexcept nogil:
+cdef inline always_inline_void draw_one(
+    const coord *_type, Sweep *job, Py_ssize_t i
+) noexcept nogil:
     cdef const uint32_t *heat = job.pool.heat + i
     cdef uint32_t spot
     locate(job.view, 1, <const coord *>job.pool.x + i, <const coord *>job.pool.y + i, heat, &spot)

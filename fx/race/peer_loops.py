@@ -34,15 +34,27 @@ def finish_row(out: Array, row: int, x: Array, y: Array, strengths: Array, sums:
 
 
 @inline
+def run(table: Array, planes: Array, row: int, x: Array, y: Array, i: int) -> Array:
+    return table[planes[i], abs(row - y[i]), 0, table.shape[3] // 2 - x[i] :]
+
+
+@inline
 def sum_runs(
     sums: Array, table: Array, planes: Array, row: int, x: Array, y: Array, weights: Any
 ) -> None:
     width = len(sums)
     sums[:] = 0
-    for i in range(0, len(x) - 2, 3):
-        a = table[planes[i], abs(row - y[i]), 0, width - x[i] :]
-        b = table[planes[i + 1], abs(row - y[i + 1]), 0, width - x[i + 1] :]
-        c = table[planes[i + 2], abs(row - y[i + 2]), 0, width - x[i + 2] :]
+    first = len(x) // 6 * 6 if weights is None else 0
+    for i in range(0, first, 6):
+        a, b = run(table, planes, row, x, y, i), run(table, planes, row, x, y, i + 1)
+        c, d = run(table, planes, row, x, y, i + 2), run(table, planes, row, x, y, i + 3)
+        e, f = run(table, planes, row, x, y, i + 4), run(table, planes, row, x, y, i + 5)
+        for k in range(width):
+            sums[k] += a[k] + b[k] + c[k] + d[k] + e[k] + f[k]
+    for i in range(first, len(x) - 2, 3):
+        a = run(table, planes, row, x, y, i)
+        b = run(table, planes, row, x, y, i + 1)
+        c = run(table, planes, row, x, y, i + 2)
         if weights is None:
             for k in range(width):
                 sums[k] += a[k] + b[k] + c[k]
@@ -51,7 +63,7 @@ def sum_runs(
             for k in range(width):
                 sums[k] += wa * a[k] + wb * b[k] + wc * c[k]
     for i in range(len(x) // 3 * 3, len(x)):
-        a = table[planes[i], abs(row - y[i]), 0, width - x[i] :]
+        a = run(table, planes, row, x, y, i)
         weight = 1 if weights is None else weights[i]
         for k in range(width):
             sums[k] += a[k] if weights is None else weight * a[k]
@@ -113,6 +125,10 @@ def fixed(
             for k in range(len(sums)):
                 floats[k] = sums[k] * 0.5**shift
             finish_row(out, row, x, y, strengths, floats)
+        elif sums.itemsize == 2:
+            most, scale = whole((256 << shift) - 1), whole(256 >> shift)
+            for k in range(len(sums)):
+                out[k] = whole(min(sums[k], most) * scale) >> 8
         else:
             for k in range(len(sums)):
                 out[k] = min(max(whole(sums[k] >> bits), whole(0)), whole(255))

@@ -104,7 +104,8 @@ def warm_up(impl: str) -> None:
     effect = create("blood-fall" if particles else "blobs", impl)
     effect.step(1)
     effect.step(1)
-    effect.draw(np.empty(effect.size[::-1], np.uint32 if particles else np.uint8))
+    frame: Any = np.empty(effect.size[::-1], np.uint32 if particles else np.uint8)
+    effect.draw(frame)
 
 
 def time_compile(impl: str) -> float:

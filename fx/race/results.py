@@ -51,10 +51,3 @@ def describe_machine() -> dict[str, str]:
         "os": platform.system(),
         **machine.build_info(),
     }
-
-
-def differ_clearly(first: Measurement, second: Measurement) -> bool:
-    """Whether two timings' quartile ranges are apart, and their medians by more than 5%."""
-    fast, slow = sorted((first, second), key=lambda timing: timing.value or 0)
-    assert fast.value is not None and slow.value is not None
-    return (fast.q3 or fast.value) < (slow.q1 or slow.value) and slow.value > 1.05 * fast.value

@@ -3,6 +3,7 @@
 import importlib
 import importlib.util
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -83,9 +84,10 @@ SUITE = [
 QUICK = [Workload("blobs", CLASSIC, 6), Workload("fountain", CLASSIC, 10_000)]
 
 
-def enter_peers() -> None:
-    """Register the Numba kernels, if the `numba` extra is installed."""
-    if importlib.util.find_spec("numba"):
+def enter_peers(patterns: Sequence[str] = ()) -> None:
+    """Register the Numba kernels, if that extra is installed and the patterns could mean them."""
+    wanted = not patterns or any(re.match(r"numb|\w*[*?[]", pattern) for pattern in patterns)
+    if wanted and importlib.util.find_spec("numba"):
         importlib.import_module("fx.race.peers")
 
 

@@ -1,0 +1,1 @@
+"""`fx report`: one self-contained HTML page from stored results."""

@@ -1,0 +1,1 @@
+"""`fx view`: implementations side by side, each judged against the reference."""

@@ -1,0 +1,165 @@
+"""The window and its event loop."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from contextlib import ExitStack
+from pathlib import Path
+
+import pygame
+from PIL import Image
+
+from fx import registry
+from fx.files import replacing
+from fx.race import workloads
+from fx.scenes import CLASSIC_SIZE, SCENES
+from fx.viewer import layout
+from fx.viewer.painter import Painter
+from fx.viewer.pane import Snapshot
+from fx.viewer.stage import Cast
+from fx.viewer.state import DEFAULT_IMPLS, MOST_PANES, State
+from fx.viewer.worker import Worker
+
+#: How many frames a screenshot or a recording runs for, unless told.
+CAPTURE_FRAMES = 120
+#: A GIF counts in hundredths of a second, so every third frame lasts exactly five.
+RECORD_EVERY, RECORD_MILLISECONDS = 3, 50
+UNSEEN_DRIVERS = ("dummy", "offscreen")
+
+
+class Viewer:
+    def __init__(self, cast: Cast, mode: str = "grid") -> None:
+        pygame.font.init()
+        self.seen = pygame.display.get_driver() not in UNSEEN_DRIVERS
+        desktop = pygame.display.get_desktop_sizes()[0] if self.seen else (1920, 1080)
+        size = layout.best_window(desktop, cast.workload.size, len(cast.impls))
+        self.window = pygame.Window("fx view", size, resizable=True)
+        pygame.key.set_repeat(350, 40)
+        self.state = State(cast, size, mode)
+        self.snapshots: list[Snapshot] = []
+        self._painter, self._clock = Painter(), pygame.Clock()
+        self._worker = Worker(self.state.cast)
+        self._job: Future[list[Snapshot]] | None = None
+        self._fit_window()
+        self._repaint()
+
+    def turn(self) -> bool:
+        """Handle input and wait briefly for a frame. Return whether a new one is on screen."""
+        events = pygame.event.get()
+        for event in events:
+            self._handle(event)
+        if self.state.cast != self._worker.cast:
+            self._worker.abandon()
+            self._worker, self._job, self.snapshots = Worker(self.state.cast), None, []
+            self._fit_window()
+        if self._job is None and (cue := self.state.next_cue()):
+            self._job = self._worker.submit(cue)
+        arrived = self._job is not None and bool(wait([self._job], 0.04).done)
+        if self._job and arrived:
+            self.snapshots, self._job = self._job.result(), None
+        if arrived or events:
+            self._repaint()
+        if self._job is None and (self.seen or not arrived):
+            self._clock.tick(60)
+        return arrived
+
+    def run(self, frames: int | None, on_frame: Callable[[int], None]) -> None:
+        shown = 0
+        while self.state.open and shown != frames:
+            if self.turn():
+                on_frame(shown)
+                shown += 1
+
+    def picture(self) -> Image.Image:
+        screen = self.window.get_surface()
+        return Image.frombytes("RGB", screen.size, pygame.image.tobytes(screen, "RGB"))
+
+    def close(self) -> None:
+        self._worker.abandon()
+        self.window.destroy()
+
+    def _fit_window(self) -> None:
+        self.window.minimum_size = layout.least_window(len(self.state.cast.impls))
+
+    def _repaint(self) -> None:
+        screen = self.window.get_surface()
+        self.state.window = screen.size
+        self._painter.paint(screen, self.state, self.snapshots)
+        self.window.flip()
+
+    def _handle(self, event: pygame.Event) -> None:
+        match event.type:
+            case pygame.QUIT | pygame.WINDOWCLOSE:
+                self.state.open = False
+            case pygame.KEYDOWN:
+                shift = getattr(event, "mod", 0) & pygame.KMOD_SHIFT
+                self.state.press(pygame.key.name(event.key), bool(shift))
+            case pygame.MOUSEBUTTONDOWN if event.button == pygame.BUTTON_LEFT:
+                self.state.mouse_down(event.pos)
+            case pygame.MOUSEBUTTONUP if event.button == pygame.BUTTON_LEFT:
+                self.state.mouse_up()
+            case pygame.MOUSEMOTION:
+                self.state.mouse_move(event.pos)
+
+
+def choose_cast(
+    scene: str | None,
+    patterns: Sequence[str],
+    plugged_in: Sequence[str],
+    size: layout.Size | None,
+    count: int | None,
+    threads: int,
+) -> Cast:
+    """With no scene, the implementations decide the effect."""
+    if patterns:
+        workloads.enter_peers(patterns)
+    blobs, particles = ([*names, "auto"] for names in registry.CATALOGS.values())
+    if scene is None:
+        named = [registry.select([name], blobs + particles) for name in patterns or plugged_in]
+        scene = "blobs" if all(set(names) & set(blobs) for names in named) else "explosion"
+    effect = SCENES[scene].effect
+    valid = blobs if effect == "blobs" else particles
+    impls, own = registry.select(patterns, valid), [name for name in plugged_in if name in valid]
+    if not impls:
+        impls = [*own[: MOST_PANES - 1], "auto"] if own else list(DEFAULT_IMPLS[effect])
+    if len(impls) > MOST_PANES:
+        raise ValueError(f"--impl names {len(impls)} panes, and the most is {MOST_PANES}")
+    count = SCENES[scene].count if count is None else count
+    return Cast(workloads.Workload(scene, size or CLASSIC_SIZE, count), tuple(impls), threads)
+
+
+def view(
+    cast: Cast, mode: str, frames: int | None, screenshot: Path | None, record: Path | None
+) -> None:
+    if frames is None and (screenshot or record):
+        frames = CAPTURE_FRAMES
+    with ExitStack() as stack:
+        _open_display(unseen_will_do=frames is not None)
+        stack.callback(pygame.quit)
+        still, film = (
+            path and stack.enter_context(replacing(path)) for path in (screenshot, record)
+        )
+        viewer, images = Viewer(cast, mode), []
+        stack.callback(viewer.close)
+
+        def on_frame(number: int) -> None:
+            if film and number % RECORD_EVERY == 0:
+                images.append(viewer.picture().quantize(255))
+
+        viewer.run(frames, on_frame)
+        if still:
+            viewer.picture().save(still, "PNG")
+        if film:
+            first, *rest = images or [viewer.picture()]
+            first.save(
+                film, "GIF", save_all=True, append_images=rest, duration=RECORD_MILLISECONDS, loop=0
+            )
+
+
+def _open_display(unseen_will_do: bool) -> None:
+    advice = "add --screenshot FILE.png, --record FILE.gif or --frames N to run without one"
+    try:
+        pygame.display.init()
+    except pygame.error as error:
+        raise OSError(f"no display ({error}): set SDL_VIDEODRIVER=dummy and {advice}") from error
+    if pygame.display.get_driver() in UNSEEN_DRIVERS and not unseen_will_do:
+        raise OSError(f"no display to show a window on: {advice}")

@@ -1,0 +1,172 @@
+"""What the viewer shows, and how keys and the mouse change that."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from fx import checks, palette
+from fx.race.workloads import Workload
+from fx.registry import CATALOGS
+from fx.scenes import SCENES
+from fx.viewer import layout
+from fx.viewer.pane import Point
+from fx.viewer.stage import Cast, Cue
+
+Item = TypeVar("Item")
+
+MOST_PANES = 6
+DEFAULT_IMPLS = {
+    "blobs": ("python-fixed", "numpy-fixed", "cython-fixed"),
+    "particles": (
+        *("python-fixed-dynamic", "numpy-fixed-dynamic"),
+        *("cython-fixed-static", "cython-fixed-dynamic"),
+    ),
+}
+MODE_KEYS = {"g": "grid", "d": "difference", "w": "wipe", "t": "race"}
+HELP = {
+    "Space": "pause",
+    "Right": "one step",
+    "R": "restart",
+    "S": "next scene (Shift: previous)",
+    "1 to 6, Tab": "select a pane",
+    "I": "its next implementation (Shift: previous)",
+    "Up, Down": "double or halve the count",
+    "P": "next palette (Shift: previous)",
+    "G, D, W, T": "grid, difference, wipe, race",
+    "M": "magnifier",
+    "Mouse": "drag a charge or the wipe, or set off a burst",
+    "H": "this help",
+    "Esc, Q": "quit",
+}
+DIVIDER_GRIP = 14
+
+
+class State:
+    def __init__(self, cast: Cast, window: layout.Size, mode: str = "grid") -> None:
+        self.cast, self.window = cast, window
+        self.open = True
+        self.paused = self.magnifying = self.helping = False
+        self.palette: str | None = None
+        self.selected = 0
+        self.divider = 0.5
+        self.pointer = (-1, -1)
+        self._impls_by_effect = dict(DEFAULT_IMPLS)
+        self._steps = 0
+        self._stale = True
+        self._clicks: list[Point] = []
+        self._dragging: layout.Card | None = None
+        self._wiping = False
+        self._set_mode(mode)
+
+    @property
+    def shown(self) -> list[tuple[int, layout.Card]]:
+        """The panes on screen, by number. A wipe shows the selected one and the next."""
+        count, frame = len(self.cast.impls), self.cast.workload.size
+        if self.mode == "wipe":
+            pair = self.selected, (self.selected + 1) % count
+            return list(zip(pair, layout.wipe_cards(self.window, frame), strict=True))
+        return list(enumerate(layout.cards(self.window, frame, count)))
+
+    @property
+    def divider_x(self) -> int:
+        picture = self.shown[0][1].picture
+        return picture.x + round(self.divider * picture.width)
+
+    def under_pointer(self) -> tuple[int, layout.Card] | None:
+        hits = [(n, card) for n, card in self.shown if card.picture.collidepoint(self.pointer)]
+        return hits[self.mode == "wipe" and self.pointer[0] >= self.divider_x] if hits else None
+
+    def in_frame(self, card: layout.Card) -> Point:
+        """The pointer, in the effect's pixels."""
+        (x, y), (width, height) = self.pointer, self.cast.workload.size
+        picture = card.picture
+        return (x - picture.x) * width / picture.w, (y - picture.y) * height / picture.h
+
+    def next_cue(self) -> Cue | None:
+        """None while there is nothing to compute."""
+        ticks = int(not self.paused or self._steps > 0)
+        if not (ticks or self._stale):
+            return None
+        dragged_to = self.in_frame(self._dragging) if self._dragging else None
+        cue = Cue(ticks, self.palette, tuple(self._clicks), dragged_to)
+        self._steps, self._stale, self._clicks = max(self._steps - 1, 0), False, []
+        return cue
+
+    def press(self, key: str, shift: bool = False) -> None:
+        """`key` is pygame's name for it."""
+        turn, cast = -1 if shift else 1, self.cast
+        match key:
+            case "escape" if self.helping:
+                self.helping = False
+            case "escape" | "q":
+                self.open = False
+            case "space":
+                self.paused = not self.paused
+            case "right":
+                self.paused = True
+                self._steps += 1
+            case "r":
+                self.cast = replace(cast, take=cast.take + 1)
+            case "s":
+                self._set_scene(_after(list(SCENES), cast.workload.scene, turn))
+            case "tab":
+                self.selected = (self.selected + turn) % len(cast.impls)
+            case "1" | "2" | "3" | "4" | "5" | "6" if int(key) <= len(cast.impls):
+                self.selected = int(key) - 1
+            case "i":
+                impls, names = list(cast.impls), ["auto", *CATALOGS[cast.workload.effect]]
+                impls[self.selected] = _after(names, impls[self.selected], turn)
+                self.cast = replace(cast, impls=tuple(impls))
+            case "up" | "down":
+                most = (
+                    checks.MAX_CHARGES if cast.workload.effect == "blobs" else checks.MAX_PARTICLES
+                )
+                count = cast.workload.count * 2 if key == "up" else cast.workload.count // 2
+                workload = replace(cast.workload, count=min(max(count, 1), most))
+                self.cast = replace(cast, workload=workload)
+            case "p":
+                self.palette = _after([None, *palette.NAMES], self.palette, turn)
+            case "g" | "d" | "w" | "t":
+                self._set_mode("grid" if self.mode == MODE_KEYS[key] else MODE_KEYS[key])
+            case "m":
+                self.magnifying = not self.magnifying
+            case "h" | "f1":
+                self.helping = not self.helping
+        self._stale |= key == "p" or self.cast != cast
+
+    def mouse_down(self, position: tuple[int, int]) -> None:
+        self.pointer = position
+        if hit := self.under_pointer():
+            if self.mode == "wipe" and abs(position[0] - self.divider_x) <= DIVIDER_GRIP:
+                self._wiping = True
+            else:
+                self._dragging, self._stale = hit[1], True
+                self._clicks.append(self.in_frame(hit[1]))
+        for number, card in self.shown:
+            if self.mode != "wipe" and card.whole.collidepoint(position):
+                self.selected = number
+
+    def mouse_move(self, position: tuple[int, int]) -> None:
+        self.pointer = position
+        self._stale |= self._dragging is not None
+        if self._wiping:
+            picture = self.shown[0][1].picture
+            self.divider = min(max((position[0] - picture.x) / picture.width, 0), 1)
+
+    def mouse_up(self) -> None:
+        self._dragging, self._wiping = None, False
+
+    def _set_mode(self, mode: str) -> None:
+        self.mode, self.cast = mode, replace(self.cast, racing=mode == "race")
+
+    def _set_scene(self, scene: str) -> None:
+        workload, effect = self.cast.workload, SCENES[scene].effect
+        self._impls_by_effect[workload.effect] = self.cast.impls
+        count = workload.count if effect == workload.effect else SCENES[scene].count
+        impls = self._impls_by_effect[effect]
+        self.cast = replace(self.cast, workload=Workload(scene, workload.size, count), impls=impls)
+        self.selected = min(self.selected, len(impls) - 1)
+
+
+def _after(items: Sequence[Item], current: Item, turn: int) -> Item:
+    return items[(items.index(current) + turn) % len(items)]

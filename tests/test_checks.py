@@ -1,0 +1,150 @@
+"""Arguments as people write them, and bad ones."""
+
+import numpy as np
+import pygame
+import pytest
+
+import fx
+
+NAN, INF = float("nan"), float("inf")
+
+
+def blobs(**options):
+    return fx.Blobs(**{"size": (8, 8), "positions": [(1, 1)]} | options)
+
+
+def particles(**options):
+    return fx.Particles(**{"size": (8, 8)} | options)
+
+
+def emit(**options):
+    return particles().emit(**{"n": 1} | options)
+
+
+def emitter(**options):
+    return particles().emitter(**{"rate": 1} | options)
+
+
+def add(**options):
+    return particles().add(**{"positions": [(1, 1)], "velocities": [(0, 0)]} | options)
+
+
+def create(**options):
+    return fx.create(**{"scene": "rain"} | options)
+
+
+def draw(**options):
+    return particles().draw(np.zeros((8, 8), np.uint8), **options)
+
+
+BAD = {
+    blobs: {
+        "size": [(0, 5), (8193, 1), (1.5, 2), (1, 2, 3), 7, "ab", (NAN, 1), (10**400, 1)],
+        "positions": [
+            [(NAN, 0)],
+            [1, 2],
+            [(1, 2), (3,)],
+            [("a", "b")],
+            np.zeros((65_537, 2)),
+            None,
+        ],
+        "strengths": [INF, [1, 2], "strong", 1j],
+        "colors": [[], ["nocolour"], [(256, 0, 0)], [(1, 2)], "red"],
+        "palette": ["nope", [], [(0, 0, 0)] * 257, [(NAN, 0, 0)], 3],
+        "impl": ["fortran", None, "cython-fixed-static"],
+        "threads": [0, 1.5, "2"],
+    },
+    particles: {
+        "gravity": [9.8, (0, NAN), (0, 1e30)],
+        "drag": [-1, INF],
+        "floor": [NAN, 1e30],
+        "restitution": [-0.1, 1.1],
+        "rest_speed": [-1],
+        "blend": ["multiply"],
+        "particle_size": [0, 65, 1.5],
+        "capacity": [-1, 50_000_001],
+        "tick_rate": [0, 1e9],
+        "seed": [-1, "x"],
+        "impl": ["cython-fixed"],
+    },
+    emit: {
+        "n": [-1, 50_000_001, 0.5, NAN],
+        "position": [(NAN, 0), 3],
+        "speed": [-1, (5, 1), (1, 2, 3), "fast"],
+        "angle": [INF, (-1e308, 1e308)],
+        "life": [-1, NAN],
+        "area": [(1, 2)],
+    },
+    emitter: {"rate": [-1, INF]},
+    add: {
+        "positions": [[(0, INF)]],
+        "velocities": [[(0, 0)] * 2, [(NAN, 0)]],
+        "life": [-1, [1, 2]],
+    },
+    create: {"scene": ["snow"], "count": [-1, 10**9]},
+    draw: {"offset": [(NAN, 0), 1]},
+}
+
+
+@pytest.mark.parametrize(
+    ("call", "name", "value"),
+    [(call, name, value) for call in BAD for name, values in BAD[call].items() for value in values],
+)
+def test_an_error_names_the_argument(call, name, value):
+    with pytest.raises((ValueError, TypeError), match=rf"\b{name}\b"):
+        call(**{name: value})
+
+
+@pytest.mark.parametrize("scene", ["blobs", "fountain"])
+@pytest.mark.parametrize("dt", [-1e-9, NAN, INF, "1", None])
+def test_a_bad_dt_changes_nothing(scene, dt):
+    effect, twin = fx.create(scene), fx.create(scene)
+    with pytest.raises((ValueError, TypeError), match="dt"):
+        effect.step(dt)
+    effect.step()
+    twin.step()
+    assert np.array_equal(effect.positions, twin.positions)
+
+
+@pytest.mark.parametrize("name", ["positions", "strengths"])
+def test_nan_written_in_place_leaves_the_target_alone(blob_impl, name):
+    effect, frame = blobs(impl=blob_impl), np.zeros((8, 8), np.uint8)
+    getattr(effect, name)[0] = NAN
+    with pytest.raises(ValueError, match=name):
+        effect.draw(frame)
+    assert not frame.any()
+    getattr(effect, name)[0] = 3
+    effect.draw(frame)
+    assert frame.any()
+
+
+def test_an_unknown_name_lists_the_valid_ones():
+    with pytest.raises(ValueError, match=r"choose from auto, python-direct, .*cython-multilevel"):
+        blobs(impl="cython")
+
+
+def test_far_off_particles_are_not_accepted(particle_impl):
+    assert particles(impl=particle_impl).add([(1e30, 0), (0, -16_385), (16_384, 0)], (0, 0)) == 1
+
+
+@pytest.mark.parametrize(
+    "pair", [tuple, list, pygame.Vector2, np.int8, np.uint64, np.float16, np.longdouble]
+)
+def test_pairs_of_any_kind(pair):
+    effect = fx.Blobs(pair((9, 7)), [pair((1, 2)), pair((3, 4))], pair((50, 60)))
+    assert (effect.size, effect.positions.tolist()) == ((9, 7), [[1, 2], [3, 4]])
+    system = fx.Particles(pair((9, 7)), gravity=pair((0, 0)))
+    system.emit(np.int16(1), pair((1, 2)), speed=pair((60, 60)), angle=np.float32(0))
+    system.add([pair((3, 4))], [pair((0, 60))], np.uint8(2))
+    system.step(np.float32(1 / 32))
+    assert system.positions.tolist() == [[2, 2], [3, 5]]
+
+
+@pytest.mark.parametrize("teal", ["teal", "#008080", (0, 128, 128), pygame.Color("teal")])
+def test_colours_of_any_kind(teal):
+    assert blobs(colors=[teal]).colors.tolist() == [[0, 128, 128]]
+    assert blobs(palette=["black", teal]).palette[[0, 127, 255]].tolist() == [
+        [0, 0, 0, 255],
+        [0, 64, 64, 255],
+        [0, 128, 128, 255],
+    ]

@@ -1,0 +1,117 @@
+"""The commands, run as a user runs them."""
+
+import json
+import re
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+FX = str(Path(sys.executable).with_name("fx"))
+GOOD_PLUGIN = Path(__file__).parents[1] / "docs" / "examples" / "my_kernel.py"
+WRONG_PLUGIN = Path(__file__).parent / "data" / "wrong_kernel.py"
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(words, *more):
+        command = [FX, *words.split(), *more]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+
+    return run
+
+
+def test_list(run):
+    listed = run("list --plugin", WRONG_PLUGIN).stdout
+    for text in "fountain", "cython-multilevel", "numba-fixed", "my-wrong", "[bold]right":
+        assert text in listed
+
+
+def test_race_saves_what_report_reads(run, tmp_path):
+    raced = run(
+        "race --impl cython-fixed* --impl my-* --size 64X40 --json r.json --plugin", GOOD_PLUGIN
+    )
+    assert (raced.returncode, raced.stderr) == (0, "")
+    assert re.search(r"my-window +[\d.]+ [µm]s", raced.stdout)
+    saved = json.loads((tmp_path / "r.json").read_text())
+    timed = [entry for entry in saved["measurements"] if entry["metric"] == "frame"]
+    assert (saved["format"], saved["version"], len(timed)) == ("fx-race", 1, 5)
+    assert all(0 < entry["q1"] <= entry["value"] <= entry["q3"] for entry in timed)
+    assert run("report r.json --output out/r.html").returncode == 0
+    assert "my-window" in (tmp_path / "out" / "r.html").read_text()
+
+
+def test_a_wrong_kernel_is_told_its_pixel_and_is_not_ranked(run):
+    raced = run("race blobs --impl my-wrong --impl cython-fixed --plugin", WRONG_PLUGIN)
+    assert raced.returncode == 1
+    assert re.search(
+        r"FAILED my-wrong: first wrong pixel at x=3, y=2: expected \d+, got 200", raced.stdout
+    )
+    assert raced.stdout.count("my-wrong") == 1
+
+
+def test_hopeless_is_not_estimated(run):
+    raced = run("race rain --count 20000 --impl python-float-* --impl cython-fixed-static")
+    assert "n/a, too slow here unless named: python-float-static" in raced.stdout
+
+
+def test_view_saves_pictures(run, tmp_path):
+    assert (
+        run("view --impl numpy-fixed --frames 7 --screenshot s.png --record r.gif").returncode == 0
+    )
+    with Image.open(tmp_path / "s.png") as still, Image.open(tmp_path / "r.gif") as film:
+        assert (film.n_frames, film.size) == (3, still.size)
+        assert len(still.getcolors(1 << 20)) > 100
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("race snow", "fountain"),
+        ("race --size 800", "WIDTHxHEIGHT"),
+        ("race --size 9000x1", "size must be from 1 to 8,192"),
+        ("race blobs --count 70000 --impl cython-fixed", "count must be"),
+        ("race --count -1", "--count"),
+        ("race blobs --impl fortran", "choose from python-direct"),
+        ("race --plugin missing.py", "missing.py"),
+        ("race --json /dev/null/r.json", "/dev/null"),
+        ("view", "--screenshot"),
+        ("view --frames 1 --impl python-*  --impl cython-fixed", "the most is 6"),
+        ("view rain --frames 1 --impl cython-direct", "choose from python-float-static"),
+        ("report", "make bench"),
+        ("dance", "dance"),
+    ],
+)
+def test_errors_take_one_line(run, words, message):
+    failed = run(words)
+    assert failed.returncode != 0
+    assert re.fullmatch(rf"fx: .*{re.escape(message)}.*\n", failed.stderr)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "race blobs --size 1920x1080 --impl python-direct --json kept",
+        "view --size 1920x1080 --impl python-direct --record kept",
+    ],
+)
+def test_ctrl_c_leaves_the_old_file(words, tmp_path):
+    (tmp_path / "kept").write_text("old")
+    with subprocess.Popen(
+        [FX, *words.split()],
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while process.poll() is None and len(list(tmp_path.iterdir())) == 1:
+            time.sleep(0.05)
+        time.sleep(0.3)
+        process.send_signal(signal.SIGINT)
+        assert process.communicate(timeout=60)[1].strip() == "fx: interrupted"
+    assert process.returncode == 130
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

@@ -1,0 +1,67 @@
+"""The programs in the docs run, and show what they say."""
+
+import doctest
+import re
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pygame
+import pytest
+
+import fx
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture
+def play(monkeypatch):
+    """Run a game for 45 frames of a sixtieth of a second. Return its variables and last picture."""
+
+    class SteadyClock:
+        frames = 0
+
+        def tick(self, _rate):
+            self.frames += 1
+            if self.frames == 45:
+                pygame.event.post(pygame.Event(pygame.QUIT))
+            return 1000 / 60
+
+    def play(path):
+        variables = runpy.run_path(str(path))
+        return variables, pygame.surfarray.array3d(pygame.display.get_surface())
+
+    monkeypatch.setattr(pygame, "Clock", SteadyClock)
+    yield play
+    pygame.quit()
+
+
+def test_game(play):
+    variables, picture = play(ROOT / "docs" / "examples" / "game.py")
+    assert len(variables["flames"]) > 7000
+    assert np.count_nonzero(picture[..., 0] > 200) > 5000
+
+
+def test_lava_lamp(play):
+    _, picture = play(ROOT / "docs" / "examples" / "lava_lamp.py")
+    assert 0.05 < np.mean(picture[..., 0] == 255) < 0.6
+
+
+def test_readme_snippet(play, tmp_path):
+    (snippet,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    (tmp_path / "snippet.py").write_text(snippet)
+    assert np.count_nonzero(play(tmp_path / "snippet.py")[1]) > 1000
+
+
+@pytest.mark.parametrize("effect", [fx.Blobs, fx.Particles])
+def test_docstrings(effect):
+    variables = {"np": np, effect.__name__: effect}
+    examples = doctest.DocTestParser().get_doctest(effect.__doc__, variables, "", "", 0)
+    failed, attempted = doctest.DocTestRunner().run(examples)
+    assert (failed, attempted > 0) == (0, True)
+
+
+def test_links_lead_somewhere():
+    for document in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for link in re.findall(r"\]\((?!http|#)([^)#]+)", document.read_text()):
+            assert (document.parent / link).exists(), f"{document.name}: {link}"
