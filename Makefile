@@ -24,6 +24,7 @@ lint: build
 	$(BIN)/cython-lint $(CYTHON)
 	$(BIN)/mypy
 	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml \
+		--allowlist .ci/stubtest-allowlist --ignore-unused-allowlist \
 		$(subst /,.,$(basename $(filter %.pyx,$(CYTHON))))
 
 # A benchmark that fails still leaves results, and the report says which it was.

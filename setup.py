@@ -1,6 +1,7 @@
 """Compile the Cython modules. FX_OPENMP=0 builds without threads, FX_SANITIZE=1 with checks."""
 
 import os
+import re
 import sysconfig
 import tempfile
 from pathlib import Path
@@ -12,6 +13,8 @@ from setuptools.command.build_ext import build_ext
 from setuptools.errors import CompileError, LinkError
 
 SANITIZE = os.environ.get("FX_SANITIZE") == "1"
+X86_64 = sysconfig.get_platform().endswith("x86_64")
+HAS_AVX2 = '(__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))'
 GENERATED = Path("build", "cython-checked" if SANITIZE else "cython")
 
 # These let sqrt and selects vectorise while results stay the same on every CPU. -ffast-math would
@@ -34,10 +37,11 @@ def extensions() -> list[Extension]:
     for source in sorted(Path("fx").rglob("*.pyx")):
         name = ".".join(source.with_suffix("").parts)
         found.append(Extension(name, [str(source)]))
-        if source.name.startswith("cython_") and sysconfig.get_platform().endswith("x86_64"):
+        if source.name.startswith("cython_") and X86_64:
             twin = GENERATED / f"{source.stem}_avx2.pyx"
-            text = f'include "{source.as_posix()}"\n'
-            if not twin.exists():
+            directives = re.findall(r"^# distutils:.*\n", source.read_text(), re.MULTILINE)
+            text = "".join([*directives, f'include "{source.as_posix()}"\n'])
+            if not twin.exists() or twin.read_text() != text:
                 twin.parent.mkdir(parents=True, exist_ok=True)
                 twin.write_text(text)
             found.append(
@@ -57,6 +61,7 @@ class BuildExtensions(build_ext):
             extension.include_dirs.append(np.get_include())
             extension.define_macros += [
                 ("FX_OPENMP", str(int(openmp))),
+                ("FX_HAS_AVX2", HAS_AVX2 if X86_64 else "0"),
                 ("FX_COMPILER", f'"{Path(self.compiler.compiler_so[0]).name} " __VERSION__'),
                 ("FX_FLAGS", f'"{" ".join(FLAGS + shared)}"'),
             ]
@@ -88,6 +93,8 @@ setup(
             "wraparound": False,
             "cdivision": True,
             "auto_pickle": False,
+            "show_performance_hints": not SANITIZE,
+            "autotestdict": False,
         },
     ),
 )

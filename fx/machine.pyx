@@ -1,14 +1,12 @@
 """What this build and this CPU can do: threads and vector width."""
 
 import importlib
-import importlib.util
 import os
-
-from numpy._core._multiarray_umath import __cpu_features__
 
 
 cdef extern from *:
     const bint FX_OPENMP
+    const bint FX_HAS_AVX2
     const char *FX_COMPILER
     const char *FX_FLAGS
 
@@ -46,14 +44,12 @@ def available_threads():
 
 
 def uses_avx2():
-    return bool(__cpu_features__.get("AVX2") and __cpu_features__.get("FMA3"))
+    return FX_HAS_AVX2
 
 
 def load_kernels(name):
-    """Import a module of hot loops, in its AVX2 build if there is one and the CPU can run it."""
-    if uses_avx2() and importlib.util.find_spec(f"{name}_avx2"):
-        name += "_avx2"
-    return importlib.import_module(name)
+    """Import a module of hot loops, in its AVX2 build if the CPU can run that."""
+    return importlib.import_module(name + "_avx2" * uses_avx2())
 
 
 def build_info():

@@ -1,5 +1,6 @@
 from typing import Self, final
 
+from fx.palette import ARGB as ARGB
 from fx.palette import Palette, Shifts
 
 @final

@@ -17,6 +17,7 @@ class Charges:
     largest: float
     total: float
     swing: float
+    any_negative: bool
     fits_float32: bool
     fits_table: bool
     def __new__(

@@ -5,6 +5,8 @@ import numpy as np
 from fx.palette import Palette
 from fx.particles.emitter import Emitter
 from fx.particles.kernel import Kernel
+from fx.particles.physics import DRAG_BITS as DRAG_BITS
+from fx.particles.physics import GRAVITY_EXTRA_BITS as GRAVITY_EXTRA_BITS
 from fx.particles.physics import Physics
 from fx.particles.pool import Pool
 

@@ -3,6 +3,9 @@ from typing import Any, Self, final
 import numpy as np
 from numpy.typing import NDArray
 
+from fx.particles.physics import MAX_SPEED as MAX_SPEED
+from fx.particles.physics import RANGE as RANGE
+
 @final
 class Pool:
     motion: NDArray[Any]
