@@ -2,7 +2,7 @@
 
 import reprlib
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -54,6 +54,13 @@ class Palette:
             pixels = np.frombuffer(self.packed(shifts), np.uint32).astype(np.uint64)
             self._paired[shifts] = (pixels[:, None] << 32 | pixels).tobytes()
         return self._paired[shifts]
+
+    @cached_property
+    def for_surface(self) -> list[Any]:
+        """In the form that `Surface.set_palette` reads fastest."""
+        import pygame
+
+        return [pygame.Color(*rgb) for rgb in self.rgba[:, :3].tolist()]
 
     @property
     def nbytes(self) -> int:

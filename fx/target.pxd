@@ -33,6 +33,19 @@ cdef class Canvas:
 
 
 cdef inline void put_bytes(const Pixels *pixels, uint8_t *pixel, uint32_t color) noexcept nogil:
-    cdef int channel
-    for channel in range(pixels.depth):
-        pixel[channel * pixels.channel_stride] = <uint8_t>(color >> 8 * channel)
+    cdef Py_ssize_t step = pixels.channel_stride, depth = pixels.depth
+    pixel[0] = <uint8_t>color
+    if depth > 1:
+        pixel[step], pixel[2 * step] = <uint8_t>(color >> 8), <uint8_t>(color >> 16)
+    if depth > 3:
+        pixel[3 * step] = <uint8_t>(color >> 24)
+
+
+cdef inline uint32_t get_bytes(const Pixels *pixels, const uint8_t *pixel) noexcept nogil:
+    cdef Py_ssize_t step = pixels.channel_stride
+    cdef uint32_t color = pixel[0]
+    if pixels.depth > 1:
+        color |= <uint32_t>pixel[step] << 8 | <uint32_t>pixel[2 * step] << 16
+    if pixels.depth > 3:
+        color |= <uint32_t>pixel[3 * step] << 24
+    return color

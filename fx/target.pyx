@@ -22,7 +22,7 @@ from libc.stdint cimport uint8_t, uint32_t, uint64_t
 cdef object NDARRAY = np.ndarray
 cdef object UINT8 = np.dtype(np.uint8)
 cdef object UINT32 = np.dtype(np.uint32)
-cdef int PAIRS_FROM_PIXELS = 250_000  # Smaller frames do not repay a 512 KB table.
+cdef int LARGE_FRAME = 250_000  # pixels: enough to repay extra memory
 cdef tuple RGB = (0, 8, 16, -1)
 cdef tuple RGBA = (0, 8, 16, 24)
 
@@ -62,13 +62,13 @@ cdef class Canvas:
                 self.pixels.shifts[channel] = self.shifts[channel]
             channel = self.shifts[3]
             self.pixels.opaque = 0 if channel < 0 else 255u << channel
-            if planes == 1 and self.pixels.words and width * height >= PAIRS_FROM_PIXELS:
+            if planes == 1 and self.pixels.words and width * height >= LARGE_FRAME:
                 self.pairs = palette.paired(self.shifts)
                 self.pixels.pairs = <const uint64_t *><const char *>self.pairs
         elif planes == 3:
             raise ValueError("target must have colour channels: truecolor has no 8-bit form")
         elif not isinstance(target, NDARRAY):
-            target.set_palette(palette.rgba[:, :3].tolist())
+            target.set_palette(palette.for_surface)
 
     cdef int open_array(self, array, int width, int height) except -1:
         dtype = array.dtype
@@ -126,6 +126,14 @@ cdef class Canvas:
     def rect(self):
         """Left, top, width and height of the writable part, in the frame."""
         return self.pixels.left, self.pixels.top, self.pixels.width, self.pixels.height
+
+    @property
+    def is_large_and_transposed(self):
+        """Whether walking along its rows would miss the cache on every pixel."""
+        return (
+            abs(self.pixels.pixel_stride) > abs(self.pixels.row_stride)
+            and self.pixels.width * self.pixels.height >= LARGE_FRAME
+        )
 
     cpdef close(self):
         if self.locked:

@@ -135,6 +135,16 @@ def test_a_large_frame_is_looked_up_in_pairs_to_the_same_colours():
     assert pygame.image.tobytes(target, "RGBA") == effect.palette[levels].tobytes()
 
 
+@pytest.mark.parametrize(("channels", "dtype"), [((), np.uint8), ((), np.uint32), ((3,), np.uint8)])
+def test_a_large_transposed_array(channels, dtype):
+    effect = fx.create("blobs", size=(803, 401))
+    upright = np.zeros((401, 803, *channels), dtype)
+    transposed = np.zeros((803, 401, *channels), dtype).swapaxes(0, 1)
+    effect.draw(upright)
+    effect.draw(transposed)
+    assert np.array_equal(transposed, upright)
+
+
 def test_a_palette_with_alpha_leaves_the_background_showing(blob_impl):
     effect = fx.Blobs(
         SIZE, [(10, 10)], 600, palette=[(0, 0, 0, 0)] * 2 + ["red"] * 2, impl=blob_impl

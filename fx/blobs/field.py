@@ -1,6 +1,7 @@
 """The Blobs effect."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,6 +16,8 @@ from fx.target import Canvas
 
 #: k * q with k = 9e9 and q = 1, divided by 7e6 to give a colour.
 DEFAULT_STRENGTH = 9e9 / 7e6
+#: Rows copied at a time into a transposed target: few enough to stay in cache.
+STRIP = 128
 
 
 class Blobs(Effect):
@@ -57,6 +60,7 @@ class Blobs(Effect):
             able = ", ".join(name for name, record in CATALOG.items() if record.subpixel)
             raise ValueError(f"{impl} cannot draw with subpixel=True; choose from auto, {able}")
         self._kernel = CATALOG[self._impl].kernel(self._charges, self._threads)
+        self._staging: NDArray[Any] = np.empty(0)
 
     @property
     def positions(self) -> NDArray[np.float64]:
@@ -87,7 +91,7 @@ class Blobs(Effect):
 
     @property
     def nbytes(self) -> int:
-        return int(self._kernel.nbytes + self._charges.nbytes + self._palette.nbytes)
+        return sum(part.nbytes for part in (self._kernel, self._charges, self._palette, self._staging))
 
     def __len__(self) -> int:
         return self._charges.count
@@ -102,6 +106,19 @@ class Blobs(Effect):
             self._charges.refresh()
             canvas = Canvas(target, self._size, self._palette, self._charges.channels)
             try:
-                self._kernel.draw(canvas)
+                if canvas.is_large_and_transposed and isinstance(target, np.ndarray):
+                    self._draw_by_copy(target)
+                else:
+                    self._kernel.draw(canvas)
             finally:
                 canvas.close()
+
+    def _draw_by_copy(self, target: NDArray[Any]) -> None:
+        if (self._staging.shape, self._staging.dtype) != (target.shape, target.dtype):
+            self._staging = np.empty(target.shape, target.dtype)
+        self._kernel.draw(Canvas(self._staging, self._size, self._palette, self._charges.channels))
+        for top in range(0, len(target), STRIP):
+            # Channel by channel, or numpy's innermost loop would be three bytes long.
+            sources = np.atleast_3d(self._staging[top : top + STRIP]).T
+            for plane, source in zip(np.atleast_3d(target[top : top + STRIP]).T, sources, strict=True):
+                plane[...] = source

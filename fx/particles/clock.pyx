@@ -10,7 +10,8 @@ from fx.particles.launch import launch
 from fx.particles.physics import DRAG_BITS, GRAVITY_EXTRA_BITS
 
 cimport cython
-from libc.math cimport INFINITY
+from cpython.exc cimport PyErr_CheckSignals
+from libc.math cimport INFINITY, floor
 from libc.stdint cimport int64_t, uint64_t
 
 from fx.particles.pool cimport Pool
@@ -63,6 +64,7 @@ cdef class Clock:
         cdef int _, ticks = <int>(due + 1e-6)
         self.remainder = due - ticks
         for _ in range(ticks):
+            PyErr_CheckSignals()
             self.settled()
             if self.emitters:
                 self.run_emitters()
@@ -72,9 +74,11 @@ cdef class Clock:
         if self.tick_and_draw is None:
             self.settled()
 
-    def draw(self, target, size, palette, int left, int top):
+    def draw(self, target, size, palette, double x, double y):
         cdef Canvas canvas = Canvas.__new__(Canvas, target, size, palette)
-        left, top = left + canvas.pixels.left, top + canvas.pixels.top
+        cdef double reach = 2 * self.pool.range  # Any further, and there is equally nothing to see.
+        cdef int left = <int>floor(min(max(x, -reach), reach)) + canvas.pixels.left
+        cdef int top = <int>floor(min(max(y, -reach), reach)) + canvas.pixels.top
         try:
             if not (self.pool.live and canvas.pixels.width):
                 self.settled()

@@ -14,7 +14,7 @@ from fx.particles.bands cimport PAGE, Bands, clear_bands, draw_band, pages_for
 from fx.particles.motion cimport BLOCK, GRAVITY_X, GRAVITY_Y, Box, Rules, View, tick_range
 from fx.particles.points cimport Sweep, sweep, typical_area
 from fx.particles.pool cimport Columns, Pool
-from fx.particles.raster cimport ADD_WORD, draw_squares, ink_for
+from fx.particles.raster cimport ADD_WORD, PREFETCH_FROM_BYTES, draw_squares, ink_for
 from fx.target cimport Canvas, Pixels
 
 cdef enum:
@@ -24,7 +24,6 @@ cdef enum:
     SCATTERED_BYTES = 4_000_000
     SORT_FOR_CACHE_FROM = 4_000
     SORT_FOR_THREADS_FROM = 120_000
-    PREFETCH_FROM_BYTES = 1_500_000
 
 cdef tuple RULE_NAMES = (
     "drag", "left", "right", "top", "bottom", "restitution", "rest_speed", "max_speed", "range",

@@ -1,11 +1,16 @@
 # Writing particles' pixels in Cython.
 
-from libc.stdint cimport int16_t, uint8_t, uint32_t
+from libc.stdint cimport int16_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
-from fx.compiler cimport always_inline_void
+from fx.compiler cimport always_inline_void, eight_bytes, prefetch
 from fx.particles.motion cimport coord, pixel_of
 from fx.particles.pool cimport Columns
-from fx.target cimport Pixels, put_bytes
+from fx.target cimport Pixels, get_bytes, put_bytes
+
+cdef enum:
+    PREFETCH_FROM_BYTES = 1_500_000  # A smaller frame stays in cache by itself.
+    SQUARES_AHEAD = 8
 
 # How to write a pixel. Passed as a constant, so that each gets a loop of its own. The first four
 # are for pixels that lie side by side.
@@ -28,23 +33,25 @@ cdef inline uint8_t add_byte(uint8_t first, uint8_t second) noexcept nogil:
     return min(first, room) + second
 
 
-cdef inline uint32_t add_word(uint32_t first, uint32_t second) noexcept nogil:
-    """Four saturating byte additions at once."""
-    cdef uint32_t top = 0x80808080u
-    cdef uint32_t low = (first & ~top) + (second & ~top), either = first | second
-    cdef uint32_t carries = ((first & second) | (either & low)) & top
-    return low | (either & top) | (carries - (carries >> 7))
+cdef inline uint64_t add_bytes(uint64_t first, uint64_t second) noexcept nogil:
+    """Eight saturating additions at once."""
+    cdef eight_bytes ours, theirs
+    memcpy(&ours, &first, 8)
+    memcpy(&theirs, &second, 8)
+    theirs = theirs + ours
+    theirs = theirs | <eight_bytes>(theirs < ours)
+    memcpy(&first, &theirs, 8)
+    return first
 
 
 cdef inline always_inline_void put(
     const Pixels *pixels, Ink ink, uint8_t *pixel, uint8_t index
 ) noexcept nogil:
     cdef uint32_t color = pixels.colors[index]
-    cdef int channel
     if ink == SET_WORD:
         (<uint32_t *>pixel)[0] = color
     elif ink == ADD_WORD:
-        (<uint32_t *>pixel)[0] = add_word((<uint32_t *>pixel)[0], color)
+        (<uint32_t *>pixel)[0] = <uint32_t>add_bytes((<uint32_t *>pixel)[0], color)
     elif ink == SET_INDEX:
         pixel[0] = index
     elif ink == ADD_INDEX:
@@ -52,10 +59,7 @@ cdef inline always_inline_void put(
     elif ink == SET_BYTES:
         put_bytes(pixels, pixel, color)
     else:
-        for channel in range(pixels.depth):
-            pixel[channel * pixels.channel_stride] = add_byte(
-                pixel[channel * pixels.channel_stride], <uint8_t>(color >> 8 * channel)
-            )
+        put_bytes(pixels, pixel, <uint32_t>add_bytes(get_bytes(pixels, pixel), color))
 
 
 cdef inline uint8_t index_of(const uint32_t *heat) noexcept nogil:
@@ -69,15 +73,49 @@ cdef inline always_inline_void fill_box(
     cdef Py_ssize_t row, column, step = step_of(pixels, ink)
     cdef uint32_t color = pixels.colors[index]
     cdef uint8_t *line
+    cdef uint64_t two, both = <uint64_t>color << 32 | color
+    cdef bint triples = step == 3 == pixels.depth and pixels.channel_stride == 1
+    if ink >= SET_BYTES and triples and columns >= 3:
+        fill_triples(corner, pixels.row_stride, 3 * columns, rows, color, ink == ADD_BYTES)
+        return
     for row in range(rows):
         line = corner + row * pixels.row_stride
+        if ink == ADD_WORD:
+            for column in range(columns // 2):
+                memcpy(&two, line + 8 * column, 8)
+                two = add_bytes(two, both)
+                memcpy(line + 8 * column, &two, 8)
+            if columns & 1:
+                put(pixels, ink, line + 4 * (columns - 1), index)
+            continue
         for column in range(columns):
             if ink == SET_WORD:
                 (<uint32_t *>line)[column] = color
-            elif ink == ADD_WORD:
-                (<uint32_t *>line)[column] = add_word((<uint32_t *>line)[column], color)
             else:
                 put(pixels, ink, line + column * step, index)
+
+
+cdef inline void fill_triples(
+    uint8_t *corner, Py_ssize_t row_stride, Py_ssize_t length, Py_ssize_t rows, uint32_t color,
+    bint additive,
+) noexcept nogil:
+    """24-bit pixels, eight bytes at a time. The last eight of a row may overlap those before."""
+    cdef uint64_t rgb = color & 0xFFFFFF, value, last
+    cdef uint64_t patterns[3]
+    cdef Py_ssize_t row, at
+    cdef uint8_t *line
+    for at in range(3):
+        patterns[at] = rgb | rgb << 24 | rgb << 48
+        rgb = rgb >> 8 | (rgb & 0xFF) << 16
+    for row in range(rows):
+        line = corner + row * row_stride
+        memcpy(&last, line + length - 8, 8)
+        last = add_bytes(last, patterns[1]) if additive else patterns[1]
+        for at in range(0, length - 8, 8):
+            memcpy(&value, line + at, 8)
+            value = add_bytes(value, patterns[at % 3]) if additive else patterns[at % 3]
+            memcpy(line + at, &value, 8)
+        memcpy(line + length - 8, &last, 8)
 
 
 cdef inline always_inline_void fill_squares(
@@ -89,7 +127,14 @@ cdef inline always_inline_void fill_squares(
     cdef Py_ssize_t i, x, y, columns, rows, step = step_of(&pixels, ink)
     cdef Py_ssize_t width = pixels.width, height = pixels.height
     cdef uint8_t *corner
+    cdef bint fetching = pixels.row_stride * height >= PREFETCH_FROM_BYTES and size <= 8
     for i in range(count):
+        if fetching and i + SQUARES_AHEAD < count:
+            x = <int16_t>pixel_of(xs[i + SQUARES_AHEAD]) - left
+            y = <int16_t>pixel_of(ys[i + SQUARES_AHEAD]) - top - size // 2
+            x, y = min(max(x, 0), width), min(max(y, 0), height)
+            for rows in range(y, y + size):
+                prefetch(pixels.data + rows * pixels.row_stride + x * step, 1)
         x = <int16_t>pixel_of(xs[i]) - left - size // 2
         y = <int16_t>pixel_of(ys[i]) - top - size // 2
         columns, rows = min(x + size, width) - max(x, 0), min(y + size, height) - max(y, 0)

@@ -1,6 +1,5 @@
 """The Particles effect."""
 
-import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -14,7 +13,7 @@ from fx.particles.clock import Clock
 from fx.particles.emitter import DEFAULT_ANGLE, DEFAULT_LIFE, DEFAULT_SPEED, Area, Emitter, extent
 from fx.particles.kernel import Kernel, Style
 from fx.particles.launch import launch
-from fx.particles.physics import RANGE, define_physics
+from fx.particles.physics import define_physics
 from fx.particles.pool import Pool
 
 STATIC_CAPACITY = 10_000
@@ -153,15 +152,9 @@ class Particles(Effect):
 
     def draw(self, target: Target, offset: checks.Pair = NO_OFFSET) -> None:
         """Draw over what is there. `offset` is the point that appears at the top left corner."""
-        left = top = 0
-        if offset is not NO_OFFSET:
-            # Any further, and there is equally nothing to see.
-            reach = 2 * RANGE
-            left, top = (
-                math.floor(min(max(v, -reach), reach)) for v in checks.pair("offset", offset)
-            )
+        x, y = offset if offset is NO_OFFSET else checks.pair("offset", offset)
         with self._lock:
-            self._clock.draw(target, self._size, self._palette, left, top)
+            self._clock.draw(target, self._size, self._palette, x, y)
 
     def _or_centre(self, position: checks.Pair | None) -> checks.Pair:
         return (self._size[0] / 2, self._size[1] / 2) if position is None else position

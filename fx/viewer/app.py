@@ -1,5 +1,6 @@
 """The window and its event loop."""
 
+import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from contextlib import ExitStack
@@ -32,6 +33,9 @@ class Viewer:
         self.seen = pygame.display.get_driver() not in UNSEEN_DRIVERS
         desktop = pygame.display.get_desktop_sizes()[0] if self.seen else (1920, 1080)
         size = layout.best_window(desktop, cast.workload.size, len(cast.impls))
+        if pygame.display.get_driver() == "x11":
+            # X11 shows pixels directly. By way of OpenGL, with no GPU, it takes half the frame.
+            os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
         self.window = pygame.Window("fx view", size, resizable=True)
         pygame.key.set_repeat(350, 40)
         self.state = State(cast, size, mode)
@@ -78,7 +82,9 @@ class Viewer:
         self.window.destroy()
 
     def _fit_window(self) -> None:
-        self.window.minimum_size = layout.least_window(len(self.state.cast.impls))
+        least = layout.least_window(len(self.state.cast.impls))
+        if self.window.minimum_size != least:  # Setting it would undo a resize in progress.
+            self.window.minimum_size = least
 
     def _repaint(self) -> None:
         screen = self.window.get_surface()

@@ -104,12 +104,16 @@ class Painter:
         surface = Surface(pixels.shape[::-1], 0, 32, RGB_MASKS)
         pygame.surfarray.pixels2d(surface).T[...] = pixels
         shrinking = rect.width < surface.width
-        scaled = (pygame.transform.smoothscale if shrinking else pygame.transform.scale)(
-            surface, rect.size
-        )
+        scale = pygame.transform.smoothscale if shrinking else pygame.transform.scale
+        alike = self.screen.get_masks() == RGB_MASKS and self.screen.get_bitsize() == 32
+        if alike and not right_of_divider and self.screen.get_rect().contains(rect):
+            scale(surface, rect.size, self.screen.subsurface(rect))
+            return
+        scaled = scale(surface, rect.size)
         x = self.state.divider_x if right_of_divider else rect.x
         self.screen.blit(scaled, (x, rect.y), (x - rect.x, 0, rect.right - x, rect.height))
         if right_of_divider:
+            self.screen.fill(CARD, (x - 2, rect.y, 4, rect.height))
             self.screen.fill(TEXT, (x - 1, rect.y, 2, rect.height))
             pygame.draw.aacircle(self.screen, TEXT, (x, rect.centery), 9)
 
@@ -126,17 +130,19 @@ class Painter:
             self._text(figure, 21, TEXT, topleft=(x, rect.y + 2))
             self._text(label, 15, (ACCENT, DIM, MEMORY, DIM)[column], topleft=(x, rect.y + 20))
         well = Rect(rect.x, rect.y + 36, rect.width // 2 - 5, rect.height - 38)
-        self._graph(snapshot.times, 2.5 * snapshot.seconds, well, ACCENT)
+        usual_worst = sorted(snapshot.times)[len(snapshot.times) * 9 // 10]
+        self._graph(snapshot.times, 1.5 * usual_worst, well, ACCENT)
         # One scale for all panes' memory, so that a dynamic pool is seen against a static one.
         most = max(max(each.memory) for each in self.snapshots)
         self._graph(snapshot.memory, 1.1 * most, well.move(well.width + 10, 0), MEMORY)
 
     def _graph(self, values: Sequence[float], top: float, rect: Rect, color: str) -> None:
         self.screen.fill(WELL, rect)
-        recent, step = values[::-3], 3 * (rect.width - 1) / HISTORY
-        right, bottom, scale = rect.right - 1, rect.bottom - 1, (rect.height - 1) / top
-        points = [(right - i * step, bottom - min(v, top) * scale) for i, v in enumerate(recent)]
-        if len(points) > 1:
+        recent = np.minimum(values[::-3], top)
+        xs = rect.right - 1 - np.arange(len(recent)) * 3 * (rect.width - 1) // HISTORY
+        ys = (rect.bottom - 1 - recent * ((rect.height - 1) / top)).astype(int)
+        if len(recent) > 1:
+            points = list(zip(xs.tolist(), ys.tolist(), strict=True))
             pygame.draw.lines(self.screen, color, False, points)
 
     def _magnifier(self, snapshot: Snapshot, card: layout.Card) -> None:

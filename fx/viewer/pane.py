@@ -37,7 +37,9 @@ class Snapshot:
 
     @property
     def seconds(self) -> float:
-        return statistics.median(self.times[-15:])
+        """The mean of the middle half of the last few frames."""
+        recent = sorted(self.times[-16:])
+        return statistics.fmean(recent[len(recent) // 4 : len(recent) - len(recent) // 4])
 
 
 class Pane:

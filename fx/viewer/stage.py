@@ -48,11 +48,13 @@ class Stage:
             fixed = any(self._catalog[pane.effect.impl].code == "i" for pane in self.panes)
             names = [REFERENCE.name] + [FIXED_REFERENCE] * fixed
             self._references = [Pane(cast.workload, name) for name in names]
+        self._order = self.panes + self._references
         self._credit = dict.fromkeys(self.panes, 0.0)
         self._charge: int | None = None
 
     def play(self, cue: Cue, abandoned: Callable[[], bool] = bool) -> list[Snapshot]:
-        everyone = self.panes + self._references
+        # Whoever runs first warms the cache for its neighbour, so the order alternates.
+        everyone = self._order = self._order[::-1]
         if self._references and cue.ticks and all(pane.finished for pane in self._references):
             for pane in everyone:
                 pane.restart()
