@@ -60,7 +60,7 @@ class BuildExtensions(build_ext):
             extension.extra_link_args += shared
             extension.include_dirs.append(np.get_include())
             extension.define_macros += [
-                ("FX_OPENMP", str(int(openmp))),
+                ("FX_MOST_THREADS", "omp_get_max_threads()" if openmp else "1"),
                 ("FX_HAS_AVX2", HAS_AVX2 if X86_64 else "0"),
                 ("FX_COMPILER", f'"{Path(self.compiler.compiler_so[0]).name} " __VERSION__'),
                 ("FX_FLAGS", f'"{" ".join(FLAGS + shared)}"'),

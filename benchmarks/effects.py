@@ -1,5 +1,7 @@
 """The asv suite. A method's name, less its prefix, is the metric's name in `fx report`."""
 
+import os
+
 from fx import machine
 from fx.race import memory, peers, timing
 from fx.race.workloads import FLOOR, QUICK, Workload
@@ -29,7 +31,7 @@ class _Timed(Suite):
     def setup(self, folder, workload, impl):
         # asv calls this before every sample, but each process sees only one combination.
         if self.trial is None:
-            if self.threads is None and machine.available_threads() == 1:
+            if self.threads > 1 and machine.available_threads() == 1:
                 raise NotImplementedError
             verified(folder, Workload.parse(workload), impl, self.threads)
             self.trial = timing.Trial(Workload.parse(workload), impl, self.threads)
@@ -41,7 +43,7 @@ class _Frames(_Timed):
 
 
 class _Threads(_Timed):
-    threads = None
+    threads = os.cpu_count() + 1  # An upper limit, and never 1.
 
     def time_threaded(self, folder, workload, impl):
         self.elapsed += self.trial.sample()

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from fx import checks, machine
+from fx import checks
+from fx.machine import Team
 from fx.palette import Palette, PaletteLike
 
 if TYPE_CHECKING:
@@ -41,9 +42,7 @@ class Effect(ABC):
     def __init__(self, size: checks.Pair, palette: PaletteLike, threads: int | None) -> None:
         self._size = checks.size(size)
         self._palette = Palette(palette)
-        self._threads = machine.available_threads()
-        if threads is not None:
-            self._threads = min(self._threads, checks.whole("threads", threads, 1))
+        self._team = Team(None if threads is None else checks.whole("threads", threads, 1))
         # Kernels release the GIL, so without this a second thread could free what they are using.
         self._lock = threading.Lock()
 

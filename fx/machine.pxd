@@ -1,1 +1,9 @@
-cdef int team_size(int most, double microseconds) noexcept
+cimport cython
+
+
+@cython.final
+cdef class Team:
+    cdef readonly int most
+    cdef bint eager
+
+    cdef int size_for(self, double microseconds) noexcept

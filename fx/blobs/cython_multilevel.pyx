@@ -37,7 +37,7 @@ from fx.blobs.formula cimport real
 from fx.blobs.grids cimport LANES, Grid, Softening, soften, stamp, upsample
 from fx.blobs.paint cimport levels_row, paint_row
 from fx.blobs.radii cimport CELL, GROUPS, MARGIN, MAX_GRIDS, Radii
-from fx.machine cimport team_size
+from fx.machine cimport Team
 from fx.target cimport Canvas, Pixels
 
 cdef enum:
@@ -62,7 +62,8 @@ cdef struct Scratch:
 cdef class Multilevel:
     cdef Charges charges
     cdef Radii radii
-    cdef int threads, grid_count, cells, itemsize
+    cdef Team team
+    cdef int grid_count, cells, itemsize
     cdef Py_ssize_t line, coarse_nodes
     cdef Grid grids[MAX_GRIDS]
     cdef Softening softenings[GROUPS][MAX_GRIDS]
@@ -74,8 +75,8 @@ cdef class Multilevel:
     cdef const float *near_tables[GROUPS]
     cdef object direct
 
-    def __cinit__(self, Charges charges not None, int threads):
-        self.charges, self.threads = charges, threads
+    def __cinit__(self, Charges charges not None, Team team not None):
+        self.charges, self.team = charges, team
         self.cells = (charges.width + CELL - 1) // CELL
         self.line = (self.cells // 16 + 1) * 16
         columns, rows = self.cells + 1 + MARGIN, (charges.height + CELL - 1) // CELL + 1 + MARGIN
@@ -107,7 +108,7 @@ cdef class Multilevel:
             # Strengths so large, or so nearly cancelling, that no grid of floats can hold them.
             if self.direct is None:
                 rows = load_kernels("fx.blobs.cython_rows")
-                self.direct = rows.Direct(self.charges, self.threads)
+                self.direct = rows.Direct(self.charges, self.team)
             self.direct.draw(canvas)
             return
         for group in range(GROUPS):
@@ -138,7 +139,7 @@ cdef class Multilevel:
         needed = self.lay_out(NULL, &unused, itemsize)
         self.coarse, self.scratch = (
             np.zeros((self.coarse_nodes * self.charges.channels + 1) * itemsize, np.uint8),
-            np.zeros((self.threads, needed), np.uint8),
+            np.zeros((self.team.most, needed), np.uint8),
         )
         self.itemsize = itemsize
         cdef int k
@@ -188,7 +189,7 @@ cdef void draw_frame(Multilevel kernel, real *coarse, const Pixels *pixels) noex
     cdef int top = pixels.top // CELL, bottom = (pixels.top + pixels.height + CELL - 1) // CELL
     cdef int slabs = (bottom - top + SLAB - 1) // SLAB, grid, part
     cdef double work = kernel.cells * (bottom - top) * 0.002 + kernel.charges.count * 2.0
-    cdef int team = team_size(kernel.threads, work * kernel.charges.channels)
+    cdef int team = kernel.team.size_for(work * kernel.charges.channels)
     if team == 1:
         with nogil:
             for grid in range(kernel.grid_count - 1, 0, -1):

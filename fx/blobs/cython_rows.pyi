@@ -3,11 +3,12 @@ from typing import final
 from typing_extensions import disjoint_base
 
 from fx.blobs.charges import Charges
+from fx.machine import Team
 from fx.target import Canvas
 
 @disjoint_base
 class Direct:
-    def __init__(self, charges: Charges, threads: int, stride: int = 1) -> None: ...
+    def __init__(self, charges: Charges, team: Team, stride: int = 1) -> None: ...
     @property
     def nbytes(self) -> int: ...
     def draw(self, canvas: Canvas) -> None: ...

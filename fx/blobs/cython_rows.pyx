@@ -17,7 +17,7 @@ from fx.blobs.charges cimport Charges
 from fx.blobs.formula cimport add_potential, real, to_levels
 from fx.blobs.paint cimport levels_row, paint_row
 from fx.compiler cimport always_inline_void
-from fx.machine cimport team_size
+from fx.machine cimport Team
 from fx.target cimport Canvas, Pixels
 
 ctypedef fused entry:
@@ -50,7 +50,8 @@ cdef class Direct:
     """The formula on every sample. Table kernels extend it, and leave it what they cannot do."""
 
     cdef Charges charges
-    cdef int threads, stride, columns, line
+    cdef Team team
+    cdef int stride, columns, line
     cdef double nanoseconds  # rough cost per charge and sample, to decide on threads
     cdef uint8_t[:, ::1] scratch
     cdef int32_t[:, ::1] covered_store
@@ -58,11 +59,11 @@ cdef class Direct:
     cdef Covered *covered
     cdef int covered_count, beyond_count
 
-    def __init__(self, Charges charges not None, int threads, int stride=1):
-        self.charges, self.threads, self.stride = charges, threads, stride
+    def __init__(self, Charges charges not None, Team team not None, int stride=1):
+        self.charges, self.team, self.stride = charges, team, stride
         self.columns = charges.width // stride + stride - 1
         self.line = (charges.width + 65) // 64 * 64
-        self.scratch = np.empty((threads, (17 + 3 * charges.channels) * self.line), np.uint8)
+        self.scratch = np.empty((team.most, (17 + 3 * charges.channels) * self.line), np.uint8)
         self.covered_store = np.empty((charges.count + 1, 4), np.int32)
         self.covered = <Covered *>&self.covered_store[0, 0]
         self.beyond = np.empty(charges.count, np.int32)
@@ -77,7 +78,7 @@ cdef class Direct:
         self.sort_charges(self.choose_table())
         cdef double samples = <double>self.columns * pixels.height / self.stride
         cdef double work = samples * self.charges.count * self.charges.channels * self.nanoseconds
-        cdef int strip, strips = team_size(self.threads, work / 1000)
+        cdef int strip, strips = self.team.size_for(work / 1000)
         if strips == 1:
             with nogil:
                 self.draw_strip(pixels, 0, 1)
@@ -165,8 +166,8 @@ cdef class Table(Direct):
 
     cdef const float[:, ::1] table
 
-    def __init__(self, Charges charges not None, int threads, int stride=1):
-        super().__init__(charges, threads, stride)
+    def __init__(self, Charges charges not None, Team team not None, int stride=1):
+        super().__init__(charges, team, stride)
         self.table = quadrant_table(charges)
         self.nanoseconds = 0.15
 
@@ -208,8 +209,8 @@ cdef class Runs(Direct):
 
 @cython.final
 cdef class Mirrored(Runs):
-    def __init__(self, Charges charges not None, int threads, int stride=1):
-        super().__init__(charges, threads, stride)
+    def __init__(self, Charges charges not None, Team team not None, int stride=1):
+        super().__init__(charges, team, stride)
         self.use_table(mirrored_table(charges, stride, FLOAT_ENTRIES), {})
         self.nanoseconds = 0.1
 
@@ -235,8 +236,8 @@ cdef class Fixed(Runs):
     cdef double weight_scale
     cdef Py_UCS4 sum_code
 
-    def __init__(self, Charges charges not None, int threads, int stride=1):
-        super().__init__(charges, threads, stride)
+    def __init__(self, Charges charges not None, Team team not None, int stride=1):
+        super().__init__(charges, team, stride)
         self.tables = FixedTables(charges, partial(mirrored_table, charges, stride))
         self.nanoseconds = 0.05
 

@@ -59,7 +59,7 @@ class Blobs(Effect):
         if subpixel and not CATALOG[self._impl].subpixel:
             able = ", ".join(name for name, record in CATALOG.items() if record.subpixel)
             raise ValueError(f"{impl} cannot draw with subpixel=True; choose from auto, {able}")
-        self._kernel = CATALOG[self._impl].kernel(self._charges, self._threads)
+        self._kernel = CATALOG[self._impl].kernel(self._charges, self._team)
         self._staging: NDArray[Any] = np.empty(0)
 
     @property
@@ -91,7 +91,9 @@ class Blobs(Effect):
 
     @property
     def nbytes(self) -> int:
-        return sum(part.nbytes for part in (self._kernel, self._charges, self._palette, self._staging))
+        return sum(
+            part.nbytes for part in (self._kernel, self._charges, self._palette, self._staging)
+        )
 
     def __len__(self) -> int:
         return self._charges.count
@@ -119,6 +121,8 @@ class Blobs(Effect):
         self._kernel.draw(Canvas(self._staging, self._size, self._palette, self._charges.channels))
         for top in range(0, len(target), STRIP):
             # Channel by channel, or numpy's innermost loop would be three bytes long.
-            sources = np.atleast_3d(self._staging[top : top + STRIP]).T
-            for plane, source in zip(np.atleast_3d(target[top : top + STRIP]).T, sources, strict=True):
+            planes, sources = (
+                np.atleast_3d(a[top : top + STRIP]).T for a in (target, self._staging)
+            )
+            for plane, source in zip(planes, sources, strict=True):
                 plane[...] = source

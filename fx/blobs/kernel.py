@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from fx.blobs.charges import Charges
 from fx.blobs.paint import paint
+from fx.machine import Team
 from fx.target import Canvas
 
 Levels = NDArray[np.uint8]
@@ -16,10 +17,10 @@ Floats = NDArray[np.float64]
 class BlobKernel(ABC):
     """Subclass this and write `fill`. Palettes, truecolor and targets are handled here."""
 
-    def __init__(self, charges: Charges, threads: int, stride: int = 1) -> None:
+    def __init__(self, charges: Charges, team: Team, stride: int = 1) -> None:
         self.charges = charges
         self.width, self.height = charges.width, charges.height
-        self.threads = threads
+        self.threads = team.most
         #: Pixels from one computed sample to the next: 2 when interpolating.
         self.stride = stride
         self.columns = self.width // stride + stride - 1

@@ -1,5 +1,6 @@
 from typing import Self, final
 
+from fx.machine import Team
 from fx.particles.kernel import Style
 from fx.particles.physics import Forces, Physics
 from fx.particles.pool import Pool
@@ -7,7 +8,7 @@ from fx.target import Canvas
 
 @final
 class CythonKernel:
-    def __new__(cls, pool: Pool, physics: Physics, style: Style, threads: int) -> Self: ...
+    def __new__(cls, pool: Pool, physics: Physics, style: Style, team: Team) -> Self: ...
     @property
     def nbytes(self) -> int: ...
     def tick(self, forces: Forces) -> int: ...

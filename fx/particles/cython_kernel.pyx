@@ -7,9 +7,9 @@ import numpy as np
 cimport cython
 from cython.parallel cimport prange
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t
-from libc.string cimport memset
+from libc.string cimport memmove, memset
 
-from fx.machine cimport team_size
+from fx.machine cimport Team
 from fx.particles.bands cimport PAGE, Bands, clear_bands, draw_band, pages_for
 from fx.particles.motion cimport BLOCK, GRAVITY_X, GRAVITY_Y, Box, Rules, View, tick_range
 from fx.particles.points cimport Sweep, sweep, typical_area
@@ -38,13 +38,14 @@ cdef class CythonKernel:
     cdef Pool pool
     cdef Rules rules
     cdef bint fixed, additive
-    cdef int size, threads
+    cdef Team team
+    cdef int size
     cdef Py_ssize_t band_words
     cdef uint32_t[::1] band_memory
     cdef uint8_t[:, ::1] band_heads
 
-    def __cinit__(self, Pool pool not None, physics, style, int threads):
-        self.pool, self.threads, self.fixed = pool, threads, physics.fixed
+    def __cinit__(self, Pool pool not None, physics, style, Team team not None):
+        self.pool, self.team, self.fixed = pool, team, physics.fixed
         self.additive, self.size = style.additive, style.size
         for place, name in enumerate(RULE_NAMES, GRAVITY_Y + 1):
             self.set_rule(place, getattr(physics, name))
@@ -71,7 +72,7 @@ cdef class CythonKernel:
 
     cdef int fit_bands(self, Py_ssize_t slots) except -1:
         """Size the scratch memory for a pool of this many slots."""
-        cdef int lists = self.threads if slots else 0
+        cdef int lists = self.team.most if slots else 0
         cdef Py_ssize_t pages = min(slots, <Py_ssize_t>BATCH) // PAGE + lists * (pages_for(0) + 2)
         cdef Py_ssize_t words = pages * (PAGE + 1)
         if words != self.band_words:
@@ -111,13 +112,13 @@ cdef class CythonKernel:
         if job.drawing and used >= SORT_FOR_CACHE_FROM:
             sorting = self.is_scattered(&job)
             if sorting or used >= SORT_FOR_THREADS_FROM:
-                team = team_size(self.threads, used * 0.003)
+                team = self.team.size_for(used * 0.003)
                 sorting |= team > 1
         if sorting:
             self.fit_bands(self.pool.slots)
             deaths = self.sweep_in_bands(&job, team)
         elif job.drawing or job.moving:
-            team = 1 if job.drawing else team_size(self.threads, used * 0.0007)
+            team = 1 if job.drawing else self.team.size_for(used * 0.0007)
             deaths = self.sweep_shared(&job, 0, used, team, False)
         if canvas is not None and not job.drawing:
             self.draw_in_strips(&job, left, top)
@@ -194,7 +195,7 @@ cdef class CythonKernel:
     cdef void draw_in_strips(self, const Sweep *job, int left, int top) noexcept:
         # Every thread looks at every particle, so only the filling is shared.
         cdef double filling = self.pool.live * self.size * (self.size + 4) * 0.0001
-        cdef int strip, strips = team_size(self.threads, filling if self.size > 4 else 0)
+        cdef int strip, strips = self.team.size_for(filling if self.size > 4 else 0)
         if strips == 1:
             with nogil:
                 self.draw_strip(job, left, top, 0, 1)
@@ -219,18 +220,33 @@ cdef class CythonKernel:
 
     def compact(self):
         cdef Columns pool = self.pool.columns
-        cdef Py_ssize_t i, kept = 0
-        cdef uint32_t cooling
+        cdef uint32_t *columns[6]
+        cdef uint32_t *column
+        cdef Py_ssize_t i, kept = 0, used = self.pool.used, young = used
+        cdef int k
+        columns[:] = [
+            <uint32_t *>pool.x, <uint32_t *>pool.y, <uint32_t *>pool.vx, <uint32_t *>pool.vy,
+            pool.heat, pool.cooling,
+        ]
         with nogil:
-            for i in range(self.pool.used):
-                (<uint32_t *>pool.x)[kept] = (<uint32_t *>pool.x)[i]
-                (<uint32_t *>pool.y)[kept] = (<uint32_t *>pool.y)[i]
-                (<uint32_t *>pool.vx)[kept] = (<uint32_t *>pool.vx)[i]
-                (<uint32_t *>pool.vy)[kept] = (<uint32_t *>pool.vy)[i]
-                pool.heat[kept] = pool.heat[i]
-                pool.cooling[kept] = cooling = pool.cooling[i]
-                kept += cooling != 0
-        return kept
+            # The dead are mostly the old, so those after the last of them move in one piece.
+            while young >= BLOCK and all_alive(pool.cooling + young - BLOCK):
+                young -= BLOCK
+            for i in range(young):
+                for k in range(6):
+                    columns[k][kept] = columns[k][i]
+                kept += pool.cooling[i] != 0
+            for column in columns:
+                memmove(column + kept, column + young, (used - young) * sizeof(uint32_t))
+        return kept + used - young
+
+
+cdef inline bint all_alive(const uint32_t *coolings) noexcept nogil:
+    cdef uint32_t odd = 1
+    cdef Py_ssize_t i
+    for i in range(BLOCK):
+        odd &= coolings[i]
+    return odd
 
 
 cdef bint aim(Sweep *job, int left, int top, bint few_dead) noexcept:

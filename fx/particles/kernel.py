@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
+from fx.machine import Team
 from fx.particles.physics import Forces, Physics
 from fx.particles.pool import Pool
 from fx.target import Canvas
@@ -17,8 +18,8 @@ class Style:
 class Kernel(ABC):
     """Moves and draws the pool's particles. The pool, launches and targets are not its concern."""
 
-    def __init__(self, pool: Pool, physics: Physics, style: Style, threads: int) -> None:
-        self.pool, self.physics, self.style, self.threads = pool, physics, style, threads
+    def __init__(self, pool: Pool, physics: Physics, style: Style, team: Team) -> None:
+        self.pool, self.physics, self.style, self.threads = pool, physics, style, team.most
 
     @property
     def nbytes(self) -> int:

@@ -72,7 +72,7 @@ class Particles(Effect):
             capacity = checks.MAX_PARTICLES if record.dynamic else STATIC_CAPACITY
         capacity = checks.whole("capacity", capacity, 0, checks.MAX_PARTICLES)
         pool = Pool(record.code, record.dynamic, capacity, tick_rate)
-        self._kernel: Kernel = record.kernel(pool, physics, style, self._threads)
+        self._kernel: Kernel = record.kernel(pool, physics, style, self._team)
         self._clock = Clock(pool, self._kernel, physics, self._random)
         self._particle_size = style.size
 
