@@ -5,6 +5,7 @@ import os
 import subprocess
 from pathlib import Path
 
+from asv.commands.compare import Compare
 from asv.console import log
 from asv.machine import Machine, MachineCollection
 from asv.util import UserError
@@ -33,6 +34,14 @@ def name_machine() -> None:
     machine["machine"] = os.environ.get("FX_MACHINE", machine["machine"])
     Machine.hardcoded_machine_name = machine["machine"]
     MachineCollection.save(machine["machine"], machine)
+    if (ROOT / "reports" / "results" / machine["machine"]).is_dir():
+        compare_on(machine["machine"])
+
+
+def compare_on(name: str) -> None:
+    """The stored results are another machine's, and `asv compare` would ask which is meant."""
+    run = Compare.run
+    Compare.run = lambda *args, machine=None, **rest: run(*args, machine=machine or name, **rest)
 
 
 def list_cases() -> None:

@@ -19,6 +19,7 @@ cdef double MICROSECONDS_PER_THREAD = 30
 # Waking threads that have gone to sleep can cost a millisecond or two, and a game's frames let them
 # sleep. So by default they join only a stretch of work this long, with no longer pause than that.
 cdef double BUSY_MICROSECONDS = 8_000, PAUSE_MICROSECONDS = 1_000
+cdef int DEFAULT_MOST = 8  # Each thread has scratch memory of its own.
 
 cdef bint threads_started = False
 cdef bint threads_lost = False
@@ -31,7 +32,7 @@ cdef class Team:
 
     def __cinit__(self, threads):
         self.eager = threads is not None
-        self.most = min(threads, available_threads()) if self.eager else available_threads()
+        self.most = min(threads if self.eager else DEFAULT_MOST, available_threads())
 
     cdef int size_for(self, double microseconds) noexcept:
         """How many threads to use for a job of about this length."""

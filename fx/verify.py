@@ -122,9 +122,7 @@ class BlobReference:
         return levels, np.unravel_index(places, frame.shape)
 
 
-def judge_particles(
-    frame: Frame, expected: Frame, particle_size: int = 1, twin: Frame | None = None
-) -> Verdict:
+def judge_particles(frame: Frame, expected: Frame, twin: Frame | None = None) -> Verdict:
     """Compare with the float64 reference's frame. Both must have been drawn on the same colour.
 
     Nearly every lit pixel must have its colour within a pixel in the other frame. `twin` is
@@ -141,7 +139,7 @@ def judge_particles(
             expected, frame, y, x, visible
         )
         error = min(100 * len(y) / lit, 100)
-        if stray.sum() > 2 * max(STRAY_SHARE * lit, particle_size**2):
+        if stray.sum() > 2 * max(STRAY_SHARE * lit, 1):
             differs[y, x] = stray
             problem = _first(differs, expected, frame)
     if problem is None and twin is not None and not np.array_equal(frame, twin):

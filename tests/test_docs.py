@@ -10,6 +10,8 @@ import pygame
 import pytest
 
 import fx
+from fx import registry
+from fx.verify import BlobReference
 
 ROOT = Path(__file__).parents[1]
 
@@ -45,6 +47,14 @@ def test_game(play):
 def test_lava_lamp(play):
     _, picture = play(ROOT / "docs" / "examples" / "lava_lamp.py")
     assert 0.05 < np.mean(picture[..., 0] == 255) < 0.6
+
+
+def test_my_kernel_is_right_off_screen_too():
+    registry.load_plugin(ROOT / "docs" / "examples" / "my_kernel.py")
+    blobs = fx.Blobs((40, 30), [(0, 0), (39, 29), (-7, 50)], 500, impl="my-window")
+    frame = np.empty((30, 40), np.uint8)
+    blobs.draw(frame)
+    assert BlobReference(blobs).judge(frame).problem is None
 
 
 def test_readme_snippet(play, tmp_path):

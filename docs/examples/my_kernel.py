@@ -12,9 +12,12 @@ class Window(fx.BlobKernel):
         self.table = (1 / np.maximum(np.hypot(dx, dy), 1)).astype(np.float32)
 
     def fill(self, levels, x, y, strengths):
-        # Enough for the scenes, whose charges stay on screen.
         sums = np.zeros(levels.shape, np.float32)
-        for left, top, strength in zip(self.width - x, self.height - y, strengths, strict=True):
-            window = self.table[int(top) :, int(left) :][: self.height, : self.width]
-            sums += np.float32(strength) * window
+        for column, row, strength in zip(x, y, strengths, strict=True):
+            if 0 <= column < self.width and 0 <= row < self.height:
+                window = self.table[self.height - int(row) :, self.width - int(column) :]
+                sums += np.float32(strength) * window[: self.height, : self.width]
+            else:
+                dy, dx = np.ogrid[: self.height, : self.width]
+                sums += strength / np.maximum(np.hypot(dx - column, dy - row), 1)
         levels[:] = sums.clip(0, 255)

@@ -68,7 +68,7 @@ def define_physics(
     right, bottom = size if walls else (unreachable, unreachable)
     bottom_edge = float(bottom)
     if floor is not None:
-        bottom_edge = min(bottom, checks.number("floor", floor, 1 if walls else -RANGE, RANGE))
+        bottom_edge = min(bottom, checks.number("floor", floor, 0.5 if walls else -RANGE, RANGE))
 
     def scaled(value: float, bits: int = POSITION_BITS) -> float:
         return round(value * 2**bits) if fixed else float(value)

@@ -67,7 +67,7 @@ def test_4k_holds_little_and_allocates_nothing_frame_sized(scene):
     frame = np.empty((2160, 3840), np.uint32)
     tracemalloc.start()
     try:
-        blobs = fx.create(scene, size=(3840, 2160), count=64)
+        blobs = fx.create(scene, size=(3840, 2160), count=64, threads=2)
         blobs.draw(frame)
         held, peak = tracemalloc.get_traced_memory()
     finally:

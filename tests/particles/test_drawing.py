@@ -127,8 +127,9 @@ def test_sorting_into_bands_and_threads_change_nothing(size, count, dtype, rules
 
 
 @pytest.mark.parametrize("scene", PARTICLE_SCENES)
-def test_every_scene_passes_verification(scene):
-    checker = Checker(Workload(scene, (320, 200), 1500))
+@pytest.mark.parametrize(("size", "count"), [((320, 200), 1500), ((1, 1), 7), ((8192, 3), 0)])
+def test_every_scene_passes_verification(scene, size, count):
+    checker = Checker(Workload(scene, size, count))
     assert {impl: checker.check(impl).problem for impl in CATALOG} == dict.fromkeys(CATALOG)
 
 
