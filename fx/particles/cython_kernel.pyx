@@ -21,7 +21,7 @@ cdef enum:
     BATCH = 1 << 20  # particles sorted into bands at a time, which bounds the scratch memory
     # Sorting pays when neighbours in the pool land far apart in the frame,
     # or when it lets threads share the drawing.
-    SCATTERED_BYTES = 4_000_000
+    SCATTERED_BYTES = 3_000_000
     SORT_FOR_CACHE_FROM = 4_000
     SORT_FOR_THREADS_FROM = 120_000
 
