@@ -5,7 +5,6 @@ import re
 import signal
 import sys
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -17,7 +16,7 @@ from rich.table import Table
 from fx import checks, machine, registry
 from fx.files import replacing
 from fx.race import workloads
-from fx.scenes import CLASSIC_SIZE, SCENES
+from fx.scenes import SCENES
 
 # Names and messages come from users' files, so none of it is markup.
 PLAIN: dict[str, Any] = {"markup": False, "highlight": False, "emoji": False}
@@ -118,11 +117,8 @@ def race(
         raise click.UsageError("--suite has its own sizes and counts")
     loads = [load for load in workloads.SUITE if scene in (None, load.scene)] if suite else []
     if not loads:
-        loads = [workloads.Workload(scene, CLASSIC_SIZE, SCENES[scene].count)] if scene else []
-        loads = [
-            replace(load, size=size or load.size, count=load.count if count is None else count)
-            for load in loads or workloads.QUICK
-        ]
+        scenes = [scene] if scene else [load.scene for load in workloads.QUICK]
+        loads = [workloads.Workload.of(name, size, count) for name in scenes]
     workloads.enter_peers(patterns)
     errors = Console(stderr=True, **PLAIN)
     columns = BarColumn(20), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)

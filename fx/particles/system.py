@@ -74,7 +74,6 @@ class Particles(Effect):
         pool = Pool(record.code, record.dynamic, capacity, tick_rate)
         self._kernel: Kernel = record.kernel(pool, physics, style, self._team)
         self._clock = Clock(pool, self._kernel, physics, self._random)
-        self._particle_size = style.size
 
     def __len__(self) -> int:
         with self._lock:
@@ -85,10 +84,6 @@ class Particles(Effect):
         """An (n, 2) copy of the live particles' x and y, in order of emission."""
         with self._lock:
             return self._clock.settled().positions()
-
-    @property
-    def particle_size(self) -> int:
-        return self._particle_size
 
     @property
     def nbytes(self) -> int:

@@ -12,7 +12,7 @@ import numpy as np
 from fx import registry
 from fx.blobs.field import Blobs
 from fx.particles.system import Particles
-from fx.scenes import SCENES, create
+from fx.scenes import CLASSIC_SIZE, SCENES, create
 from fx.verify import Frame
 
 #: Not an implementation: the time to fill the frame with a constant, which none can beat.
@@ -37,6 +37,11 @@ class Workload:
     @property
     def name(self) -> str:
         return f"{self.scene} {self.size[0]}x{self.size[1]} n={self.count}" + " 32-bit" * self.wide
+
+    @classmethod
+    def of(cls, scene: str, size: tuple[int, int] | None = None, count: int | None = None) -> Self:
+        """With the scene's own size and count, where none is given."""
+        return cls(scene, size or CLASSIC_SIZE, SCENES[scene].count if count is None else count)
 
     @classmethod
     def parse(cls, name: str) -> Self:
@@ -65,23 +70,23 @@ class Workload:
         return work > HOPELESS_BEYOND[self.effect].get(impl.partition("-")[0], work)
 
 
-CLASSIC, SVGA, FULL_HD, UHD = (320, 200), (800, 600), (1920, 1080), (3840, 2160)
+SVGA, FULL_HD, UHD = (800, 600), (1920, 1080), (3840, 2160)
 
 SUITE = [
-    Workload("blobs", CLASSIC, 6),
+    Workload("blobs", CLASSIC_SIZE, 6),
     Workload("blobs", SVGA, 6),
     Workload("blobs", FULL_HD, 6),
     Workload("blobs", UHD, 6),
     Workload("blobs", FULL_HD, 64),
     Workload("blobs", FULL_HD, 1024),
     Workload("blobs", FULL_HD, 6, wide=True),
-    Workload("blobs-truecolor", CLASSIC, 6),
-    Workload("fountain", CLASSIC, 1_000),
-    Workload("fountain", CLASSIC, 10_000),
+    Workload("blobs-truecolor", CLASSIC_SIZE, 6),
+    Workload("fountain", CLASSIC_SIZE, 1_000),
+    Workload("fountain", CLASSIC_SIZE, 10_000),
     Workload("fountain", SVGA, 100_000),
     Workload("fountain", FULL_HD, 1_000_000),
 ]
-QUICK = [Workload("blobs", CLASSIC, 6), Workload("fountain", CLASSIC, 10_000)]
+QUICK = [Workload.of("blobs"), Workload.of("fountain")]
 
 
 def enter_peers(patterns: Sequence[str] = ()) -> None:

@@ -12,7 +12,7 @@ from PIL import Image
 from fx import registry
 from fx.files import replacing
 from fx.race import workloads
-from fx.scenes import CLASSIC_SIZE, SCENES
+from fx.scenes import SCENES
 from fx.viewer import layout
 from fx.viewer.painter import Painter
 from fx.viewer.pane import Snapshot
@@ -129,8 +129,7 @@ def choose_cast(
         impls = [*own[: MOST_PANES - 1], "auto"] if own else list(DEFAULT_IMPLS[effect])
     if len(impls) > MOST_PANES:
         raise ValueError(f"--impl names {len(impls)} panes, and the most is {MOST_PANES}")
-    count = SCENES[scene].count if count is None else count
-    return Cast(workloads.Workload(scene, size or CLASSIC_SIZE, count), tuple(impls), threads)
+    return Cast(workloads.Workload.of(scene, size, count), tuple(impls), threads)
 
 
 def view(

@@ -162,9 +162,11 @@ class State:
     def _set_scene(self, scene: str) -> None:
         workload, effect = self.cast.workload, SCENES[scene].effect
         self._impls_by_effect[workload.effect] = self.cast.impls
-        count = workload.count if effect == workload.effect else SCENES[scene].count
+        count = workload.count if effect == workload.effect else None
         impls = self._impls_by_effect[effect]
-        self.cast = replace(self.cast, workload=Workload(scene, workload.size, count), impls=impls)
+        self.cast = replace(
+            self.cast, workload=Workload.of(scene, workload.size, count), impls=impls
+        )
         self.selected = min(self.selected, len(impls) - 1)
 
 
