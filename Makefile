@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-CYTHON := $(wildcard fx/*.pyx fx/*.pxd fx/*/*.pyx fx/*/*.pxd)
+CYTHON := $(shell find fx -name '*.pyx' -o -name '*.pxd')
 
 .PHONY: build test lint bench sanitize clean
 
@@ -22,6 +22,7 @@ lint: build
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint $(CYTHON)
+	$(BIN)/python .ci/layers.py
 	$(BIN)/mypy
 	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml \
 		--allowlist .ci/stubtest-allowlist --ignore-unused-allowlist \
@@ -35,7 +36,7 @@ bench: build
 sanitize: build
 	rm -rf build/sanitize && mkdir -p build/sanitize
 	cp -r fx tests setup.py pyproject.toml README.md LICENSE build/sanitize
-	cd build/sanitize && rm fx/*.so fx/*/*.so && export FX_SANITIZE=1 \
+	cd build/sanitize && find fx -name '*.so' -delete && export FX_SANITIZE=1 \
 		&& ../../$(BIN)/python setup.py --quiet build_ext --inplace \
 		&& LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
 		ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc FX_EXAMPLES=200 \
@@ -43,4 +44,5 @@ sanitize: build
 		tests/blobs tests/particles tests/test_target.py tests/test_checks.py tests/test_process.py
 
 clean:
-	rm -rf build .asv .venv fx/*.so fx/*/*.so
+	rm -rf build .asv .venv
+	find fx -name '*.so' -delete

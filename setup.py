@@ -2,9 +2,11 @@
 
 import os
 import re
+import runpy
 import sysconfig
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 from Cython.Build import cythonize
@@ -17,35 +19,31 @@ X86_64 = sysconfig.get_platform().endswith("x86_64")
 HAS_AVX2 = '(__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))'
 GENERATED = Path("build", "cython-checked" if SANITIZE else "cython")
 
-# These let sqrt and selects vectorise while results stay the same on every CPU. -ffast-math would
-# flush subnormals in the whole process, and -march=native would crash on older machines.
-FLAGS = [
-    "-O3",
-    "-fno-math-errno",
-    "-fno-trapping-math",
-    "-ffp-contract=off",
-    "-fno-strict-aliasing",
-    "-fwrapv",
-]
+SHARED = SimpleNamespace(**runpy.run_path("fx/build/flags.py"))
+FLAGS = SHARED.FLAGS
+# One copy of Cython's memoryview code serves every module, which halves the build.
+RUNTIME = "fx.core._cython_runtime"
+CHECKS = {"boundscheck": True, "initializedcheck": True, "show_performance_hints": False}
 SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
 OPENMP_PROBE = "#include <omp.h>\nint main(void) { return omp_get_max_threads() < 1; }\n"
 
 
 def extensions() -> list[Extension]:
-    """One per .pyx file, and on x86-64 an AVX2 twin of each that holds hot loops."""
-    found = []
+    """One per .pyx file, and on x86-64 an AVX2 twin of each kernel that none cimports."""
+    GENERATED.mkdir(parents=True, exist_ok=True)
+    found = [Extension(RUNTIME, [str(GENERATED / "_cython_runtime.c")])]
     for source in sorted(Path("fx").rglob("*.pyx")):
         name = ".".join(source.with_suffix("").parts)
         found.append(Extension(name, [str(source)]))
-        if source.name.startswith("cython_") and X86_64:
-            twin = GENERATED / f"{source.stem}_avx2.pyx"
+        if X86_64 and "kernels" in source.parts and not source.with_suffix(".pxd").exists():
+            twin = GENERATED / source.with_stem(f"{source.stem}_avx2")
             directives = re.findall(r"^# distutils:.*\n", source.read_text(), re.MULTILINE)
             text = "".join([*directives, f'include "{source.as_posix()}"\n'])
             if not twin.exists() or twin.read_text() != text:
                 twin.parent.mkdir(parents=True, exist_ok=True)
                 twin.write_text(text)
             found.append(
-                Extension(f"{name}_avx2", [str(twin)], extra_compile_args=["-mavx2", "-mfma"])
+                Extension(f"{name}_avx2", [str(twin)], extra_compile_args=[*SHARED.AVX2_FLAGS])
             )
     return found
 
@@ -86,15 +84,7 @@ setup(
         extensions(),
         build_dir=str(GENERATED),
         include_path=["."],
-        compiler_directives={
-            "language_level": 3,
-            "boundscheck": SANITIZE,
-            "initializedcheck": SANITIZE,
-            "wraparound": False,
-            "cdivision": True,
-            "auto_pickle": False,
-            "show_performance_hints": not SANITIZE,
-            "autotestdict": False,
-        },
+        shared_utility_qualified_name=RUNTIME,
+        compiler_directives=SHARED.DIRECTIVES | (CHECKS if SANITIZE else {}),
     ),
 )

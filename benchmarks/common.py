@@ -10,7 +10,7 @@ from pathlib import Path
 from fx import registry
 from fx.race import peers
 from fx.race.checking import Check, Checker
-from fx.race.workloads import FLOOR, Workload, entrants
+from fx.race.workloads import FLOOR, Workload
 
 CASES = json.loads(os.environ["FX_CASES"])  # Set by asv_plugin.py, from the working tree.
 
@@ -42,7 +42,7 @@ class Suite:
 
 def verified(folder: str, workload: Workload, impl: str, threads: int | None = 1) -> Check:
     """Raise for n/a, or for a wrong picture, which asv then records as a failure."""
-    if impl not in entrants(workload.effect) or workload.is_hopeless(impl):
+    if impl not in workload.entrants() or workload.is_hopeless(impl):
         raise NotImplementedError
     if impl == FLOOR:
         return Check(0, 0, None)

@@ -2,7 +2,7 @@
 
 import os
 
-from fx import machine
+from fx.core.team import available_threads
 from fx.race import memory, peers, timing
 from fx.race.workloads import FLOOR, QUICK, Workload
 
@@ -31,7 +31,7 @@ class _Timed(Suite):
     def setup(self, folder, workload, impl):
         # asv calls this before every sample, but each process sees only one combination.
         if self.trial is None:
-            if self.threads > 1 and machine.available_threads() == 1:
+            if self.threads > 1 and available_threads() == 1:
                 raise NotImplementedError
             verified(folder, Workload.parse(workload), impl, self.threads)
             self.trial = timing.Trial(Workload.parse(workload), impl, self.threads)

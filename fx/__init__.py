@@ -2,12 +2,13 @@
 
 from fx.blobs.field import Blobs
 from fx.blobs.kernel import BlobKernel
-from fx.effect import Effect, Implementation
+from fx.core.effect import Effect
+from fx.core.implementation import Implementation
 from fx.particles.emitter import Disc, Emitter, Line, Rectangle
-from fx.particles.numpy_kernel import ParticleKernel
+from fx.particles.kernels.numpy_kernel import ParticleKernel
 from fx.particles.system import Particles
 from fx.registry import implementations, register
-from fx.scenes import create, scenes
+from fx.scenery import create, scenes
 
 __all__ = [
     "BlobKernel",

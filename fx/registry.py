@@ -1,28 +1,28 @@
 """The one list of implementations, which feeds tests, benchmarks, report and viewer."""
 
 import fnmatch
+import inspect
 import re
 import runpy
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from fx import checks
-from fx.blobs import catalog as blobs
-from fx.blobs.kernel import BlobKernel
-from fx.effect import Implementation
-from fx.particles import catalog as particles
-from fx.particles.kernel import Kernel
+from fx.blobs.kind import BLOBS
+from fx.core import arguments
+from fx.core.implementation import Implementation
+from fx.particles.kind import PARTICLES
 
 KernelClass = TypeVar("KernelClass", bound=type)
 
-CATALOGS: dict[str, dict[str, Any]] = {"blobs": blobs.CATALOG, "particles": particles.CATALOG}
+KINDS = {kind.name: kind for kind in (BLOBS, PARTICLES)}
+CATALOGS = {name: kind.catalog for name, kind in KINDS.items()}
 RESERVED = ("auto", "reference", "floor")
 
 
 def implementations(effect: str) -> list[Implementation]:
     """Every implementation of "blobs" or of "particles"."""
-    return list(CATALOGS[checks.choice("effect", effect, CATALOGS)].values())
+    return list(CATALOGS[arguments.choice("effect", effect, CATALOGS)].values())
 
 
 def select(patterns: Iterable[str], names: Collection[str]) -> list[str]:
@@ -30,7 +30,7 @@ def select(patterns: Iterable[str], names: Collection[str]) -> list[str]:
     return [
         name
         for pattern in patterns
-        for name in fnmatch.filter(names, pattern) or [checks.choice("impl", pattern, names)]
+        for name in fnmatch.filter(names, pattern) or [arguments.choice("impl", pattern, names)]
     ]
 
 
@@ -46,17 +46,21 @@ def register(
         raise ValueError(f"name must be letters, digits and hyphens, not {name!r}")
 
     def enter(kernel: KernelClass) -> KernelClass:
-        if not (isinstance(kernel, type) and issubclass(kernel, BlobKernel | Kernel)):
+        bases = {kind.plugin_base: kind for kind in KINDS.values()}
+        kind = next((bases[base] for base in getattr(kernel, "__mro__", ()) if base in bases), None)
+        if kind is None:
             raise TypeError("register takes a subclass of fx.BlobKernel or fx.ParticleKernel")
-        if issubclass(kernel, BlobKernel):
-            effect, record = "blobs", Implementation(name, summary, kernel, exact)
-        else:
-            code = "i" if fixed else "f"
-            effect = "particles"
-            record = particles.ParticleImplementation(name, summary, kernel, code=code)
-        if name in CATALOGS[effect] or name in RESERVED:
+        if name in kind.catalog or name in RESERVED:
             raise ValueError(f"name {name!r} is taken")
-        CATALOGS[effect][name] = record
+        kind.catalog[name] = kind.plugin_record(
+            name=name,
+            summary=summary,
+            kernel=kernel,
+            backend="plugin",
+            source=Path(inspect.stack(0)[1].filename),
+            exact=exact,
+            fixed=fixed,
+        )
         return kernel
 
     return enter

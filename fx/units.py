@@ -21,9 +21,3 @@ def memory(size: float) -> str:
 
 def times(ratio: float) -> str:
     return f"{rounded(ratio)}x" if ratio >= 0.095 else f"1/{rounded(1 / ratio)}"
-
-
-def error(value: float, effect: str) -> str:
-    if effect == "blobs":
-        return f"{value:g} level" + "s" * (value != 1)
-    return f"{value:.2f}%"

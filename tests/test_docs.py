@@ -11,7 +11,7 @@ import pytest
 
 import fx
 from fx import registry
-from fx.verify import BlobReference
+from fx.blobs.judge import BlobReference
 
 ROOT = Path(__file__).parents[1]
 

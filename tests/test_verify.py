@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 import fx
+from fx.blobs.judge import BlobReference
+from fx.particles.judge import judge_particles
 from fx.race.checking import Checker
 from fx.race.workloads import Workload
-from fx.verify import BlobReference, judge_particles
 
 
 @pytest.mark.parametrize("subpixel", [False, True])

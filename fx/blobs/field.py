@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fx import checks
-from fx.blobs.catalog import CATALOG, fastest
+from fx.blobs.auto import fastest
+from fx.blobs.catalog import CATALOG
 from fx.blobs.charges import Charges
-from fx.effect import Effect, Target
-from fx.palette import ColorLike, PaletteLike
-from fx.palette import colors as parse_colors
-from fx.target import Canvas
+from fx.core import arguments
+from fx.core.canvas import Canvas
+from fx.core.effect import Effect, Target
+from fx.core.palette import ColorLike, PaletteLike
+from fx.core.palette import colors as parse_colors
 
 #: k * q with k = 9e9 and q = 1, divided by 7e6 to give a colour.
 DEFAULT_STRENGTH = 9e9 / 7e6
@@ -35,8 +36,8 @@ class Blobs(Effect):
 
     def __init__(
         self,
-        size: checks.Pair,
-        positions: ArrayLike | Iterable[checks.Pair],
+        size: arguments.Pair,
+        positions: ArrayLike | Iterable[arguments.Pair],
         strengths: ArrayLike = DEFAULT_STRENGTH,
         colors: Iterable[ColorLike] | None = None,
         palette: PaletteLike = "classic",
@@ -45,10 +46,10 @@ class Blobs(Effect):
         threads: int | None = None,
     ) -> None:
         super().__init__(size, palette, threads)
-        checks.choice("impl", impl, ["auto", *CATALOG])
-        self._positions = checks.points("positions", positions, checks.MAX_CHARGES).copy()
+        arguments.choice("impl", impl, ["auto", *CATALOG])
+        self._positions = arguments.points("positions", positions, arguments.MAX_CHARGES).copy()
         count = len(self._positions)
-        self._strengths = checks.each("strengths", strengths, (count,)).copy()
+        self._strengths = arguments.each("strengths", strengths, (count,)).copy()
         self._shares = np.ones((1, count))
         if colors is not None:
             self._shares = (parse_colors("colors", colors)[:, :3].T / 255).copy()
@@ -56,9 +57,8 @@ class Blobs(Effect):
                 raise ValueError(f"colors must hold one colour per charge: {count}, not {given}")
         self._charges = Charges(self.size, self._positions, self._strengths, self._shares, subpixel)
         self._impl = fastest(self._charges) if impl == "auto" else impl
-        if subpixel and not CATALOG[self._impl].subpixel:
-            able = ", ".join(name for name, record in CATALOG.items() if record.subpixel)
-            raise ValueError(f"{impl} cannot draw with subpixel=True; choose from auto, {able}")
+        wanted = ["subpixel"] * bool(subpixel) + ["truecolor"] * (colors is not None)
+        CATALOG[self._impl].require(wanted, CATALOG)
         self._kernel = CATALOG[self._impl].kernel(self._charges, self._team)
         self._staging: NDArray[Any] = np.empty(0)
 
@@ -68,8 +68,8 @@ class Blobs(Effect):
         return self._positions
 
     @positions.setter
-    def positions(self, positions: ArrayLike | Iterable[checks.Pair]) -> None:
-        self._positions[:] = checks.each("positions", positions, self._positions.shape)
+    def positions(self, positions: ArrayLike | Iterable[arguments.Pair]) -> None:
+        self._positions[:] = arguments.each("positions", positions, self._positions.shape)
 
     @property
     def strengths(self) -> NDArray[np.float64]:
@@ -78,7 +78,7 @@ class Blobs(Effect):
 
     @strengths.setter
     def strengths(self, strengths: ArrayLike) -> None:
-        self._strengths[:] = checks.each("strengths", strengths, self._strengths.shape)
+        self._strengths[:] = arguments.each("strengths", strengths, self._strengths.shape)
 
     @property
     def colors(self) -> NDArray[np.float64] | None:
@@ -100,7 +100,7 @@ class Blobs(Effect):
 
     def step(self, dt: float = 1 / 60) -> None:
         """Nothing moves by itself: write to `positions`, or use a scene."""
-        checks.number("dt", dt, 0)
+        arguments.number("dt", dt, 0)
 
     def draw(self, target: Target) -> None:
         """Write every pixel of `target`, or of its clip rect."""

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from fx.blobs.charges import Charges
 from fx.blobs.paint import paint
-from fx.machine import Team
-from fx.target import Canvas
+from fx.core.canvas import Canvas
+from fx.core.team import Team
 
 Levels = NDArray[np.uint8]
 Floats = NDArray[np.float64]

@@ -1,6 +1,6 @@
 from libc.stdint cimport uint8_t
 
-from fx.target cimport Pixels
+from fx.core.canvas cimport Pixels
 
 
 cdef void paint_row(

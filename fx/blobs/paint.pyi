@@ -1,6 +1,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fx.target import Canvas
+from fx.core.canvas import Canvas
 
 def paint(canvas: Canvas, planes: NDArray[np.uint8]) -> None: ...

@@ -3,7 +3,7 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from fx.target cimport Canvas, Pixels, put_bytes
+from fx.core.canvas cimport Canvas, Pixels, put_bytes
 
 
 def paint(Canvas canvas not None, const uint8_t[:, :, ::1] planes not None):

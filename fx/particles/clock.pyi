@@ -2,7 +2,7 @@ from typing import Self, final
 
 import numpy as np
 
-from fx.palette import Palette
+from fx.core.palette import Palette
 from fx.particles.emitter import Emitter
 from fx.particles.kernel import Kernel
 from fx.particles.physics import DRAG_BITS as DRAG_BITS

@@ -5,7 +5,7 @@ Compiled, because a small effect's whole frame takes a microsecond or two.
 
 import math
 
-from fx import checks
+from fx.core import arguments
 from fx.particles.launch import launch
 from fx.particles.physics import DRAG_BITS, GRAVITY_EXTRA_BITS
 
@@ -15,7 +15,7 @@ from libc.math cimport INFINITY, floor
 from libc.stdint cimport int64_t, uint64_t
 
 from fx.particles.pool cimport Pool
-from fx.target cimport Canvas
+from fx.core.canvas cimport Canvas
 
 # Multiples of the golden ratio fall evenly over any run of ticks.
 cdef uint64_t DITHER_STEP = int(2**DRAG_BITS * (math.sqrt(5) - 1) / 2) | 1
@@ -58,7 +58,7 @@ cdef class Clock:
     def step(self, dt):
         cdef double seconds = dt if type(dt) is float else -1
         if not 0 <= seconds < INFINITY:
-            seconds = checks.number("dt", dt, 0)
+            seconds = arguments.number("dt", dt, 0)
         cdef double due = self.remainder + min(seconds, 1.0) * self.pool.tick_rate
         # 144 steps of 1/144 s must not fall short of a second.
         cdef int _, ticks = <int>(due + 1e-6)

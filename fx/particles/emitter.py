@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from fx import checks
+from fx.core import arguments
 
 #: A radius, then x and y of two sides: every area is the sum of a disc and a parallelogram.
 Extent: TypeAlias = tuple[float, float, float, float, float]
@@ -24,8 +24,8 @@ class Line:
     dy: float
 
     def __post_init__(self) -> None:
-        checks.number("dx", self.dx)
-        checks.number("dy", self.dy)
+        arguments.number("dx", self.dx)
+        arguments.number("dy", self.dy)
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ class Rectangle:
     height: float
 
     def __post_init__(self) -> None:
-        checks.number("width", self.width, 0)
-        checks.number("height", self.height, 0)
+        arguments.number("width", self.width, 0)
+        arguments.number("height", self.height, 0)
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Disc:
     radius: float
 
     def __post_init__(self) -> None:
-        checks.number("radius", self.radius, 0)
+        arguments.number("radius", self.radius, 0)
 
 
 Area: TypeAlias = Line | Rectangle | Disc | None
@@ -82,19 +82,19 @@ class _Setting(Generic[Checked]):
 class Emitter:
     """A steady stream of particles, made by `Particles.emitter`. Set any attribute to change it."""
 
-    rate: Any = _Setting(partial(checks.number, low=0))
-    position: Any = _Setting(checks.pair)
-    speed: Any = _Setting(partial(checks.span, low=0))
-    angle: Any = _Setting(checks.span)
-    life: Any = _Setting(partial(checks.span, low=0))
+    rate: Any = _Setting(partial(arguments.number, low=0))
+    position: Any = _Setting(arguments.pair)
+    speed: Any = _Setting(partial(arguments.span, low=0))
+    angle: Any = _Setting(arguments.span)
+    life: Any = _Setting(partial(arguments.span, low=0))
 
     def __init__(
         self,
         rate: float,
-        position: checks.Pair,
-        speed: checks.Range,
-        angle: checks.Range,
-        life: checks.Range,
+        position: arguments.Pair,
+        speed: arguments.Range,
+        angle: arguments.Range,
+        life: arguments.Range,
         area: Area,
     ) -> None:
         self.rate, self.position, self.area = rate, position, area
@@ -116,7 +116,7 @@ class Emitter:
 
     def _due(self, tick_rate: float) -> int:
         """How many to launch on this tick. Fractions are carried to the next."""
-        owed = self._owed + min(self.rate / tick_rate, checks.MAX_PARTICLES)
+        owed = self._owed + min(self.rate / tick_rate, arguments.MAX_PARTICLES)
         count = int(owed + 1e-9)
         self._owed = owed - count
         return count

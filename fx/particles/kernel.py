@@ -3,10 +3,10 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from fx.machine import Team
+from fx.core.canvas import Canvas
+from fx.core.team import Team
 from fx.particles.physics import Forces, Physics
 from fx.particles.pool import Pool
-from fx.target import Canvas
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from fx import checks
+from fx.core import arguments
 
 #: A particle dies beyond this many pixels from the origin, or if launched faster than this per
 #: tick. With MAX_GRAVITY (pixels per tick per tick), no 16.16 sum can then overflow.
@@ -48,7 +48,7 @@ class Physics:
 
 def define_physics(
     size: tuple[int, int],
-    gravity: checks.Pair,
+    gravity: arguments.Pair,
     drag: float,
     floor: float | None,
     walls: bool,
@@ -59,16 +59,16 @@ def define_physics(
 ) -> Physics:
     """Check the arguments of `Particles`, and convert them from seconds to ticks."""
     strongest = MAX_GRAVITY * tick_rate**2
-    gravity_x, gravity_y = checks.pair("gravity", gravity, -strongest, strongest)
-    loss = -math.expm1(-checks.number("drag", drag, 0) / tick_rate)
-    restitution = checks.number("restitution", restitution, 0, 1)
-    rest_speed = min(checks.number("rest_speed", rest_speed, 0) / tick_rate, 2 * MAX_SPEED)
+    gravity_x, gravity_y = arguments.pair("gravity", gravity, -strongest, strongest)
+    loss = -math.expm1(-arguments.number("drag", drag, 0) / tick_rate)
+    restitution = arguments.number("restitution", restitution, 0, 1)
+    rest_speed = min(arguments.number("rest_speed", rest_speed, 0) / tick_rate, 2 * MAX_SPEED)
     unreachable = 2 * RANGE - 1
     left, top = (0, 0) if walls else (-unreachable, -unreachable)
     right, bottom = size if walls else (unreachable, unreachable)
     bottom_edge = float(bottom)
     if floor is not None:
-        bottom_edge = min(bottom, checks.number("floor", floor, 0.5 if walls else -RANGE, RANGE))
+        bottom_edge = min(bottom, arguments.number("floor", floor, 0.5 if walls else -RANGE, RANGE))
 
     def scaled(value: float, bits: int = POSITION_BITS) -> float:
         return round(value * 2**bits) if fixed else float(value)

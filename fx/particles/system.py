@@ -5,9 +5,9 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fx import checks
-from fx.effect import Effect, Target
-from fx.palette import PaletteLike
+from fx.core import arguments
+from fx.core.effect import Effect, Target
+from fx.core.palette import PaletteLike
 from fx.particles.catalog import CATALOG, FASTEST, REFERENCE
 from fx.particles.clock import Clock
 from fx.particles.emitter import DEFAULT_ANGLE, DEFAULT_LIFE, DEFAULT_SPEED, Area, Emitter, extent
@@ -35,8 +35,8 @@ class Particles(Effect):
 
     def __init__(
         self,
-        size: checks.Pair,
-        gravity: checks.Pair = (0, 0),
+        size: arguments.Pair,
+        gravity: arguments.Pair = (0, 0),
         drag: float = 0,
         floor: float | None = None,
         walls: bool = False,
@@ -55,22 +55,22 @@ class Particles(Effect):
         if impl == REFERENCE.name:
             record = REFERENCE
         else:
-            checks.choice("impl", impl, ["auto", *CATALOG])
+            arguments.choice("impl", impl, ["auto", *CATALOG])
             record = CATALOG[FASTEST if impl == "auto" else impl]
         self._impl = record.name
-        tick_rate = checks.number("tick_rate", tick_rate, 1, MAX_TICK_RATE)
+        tick_rate = arguments.number("tick_rate", tick_rate, 1, MAX_TICK_RATE)
         fixed = record.code == "i"
         physics = define_physics(
             self.size, gravity, drag, floor, walls, restitution, rest_speed, tick_rate, fixed
         )
         style = Style(
-            additive=checks.choice("blend", blend, ("replace", "add")) == "add",
-            size=checks.whole("particle_size", particle_size, 1, MAX_SIZE),
+            additive=arguments.choice("blend", blend, ("replace", "add")) == "add",
+            size=arguments.whole("particle_size", particle_size, 1, MAX_SIZE),
         )
-        self._random = np.random.default_rng(checks.whole("seed", seed, 0))
+        self._random = np.random.default_rng(arguments.whole("seed", seed, 0))
         if capacity is None:
-            capacity = checks.MAX_PARTICLES if record.dynamic else STATIC_CAPACITY
-        capacity = checks.whole("capacity", capacity, 0, checks.MAX_PARTICLES)
+            capacity = arguments.MAX_PARTICLES if record.dynamic else STATIC_CAPACITY
+        capacity = arguments.whole("capacity", capacity, 0, arguments.MAX_PARTICLES)
         pool = Pool(record.code, record.dynamic, capacity, tick_rate)
         self._kernel: Kernel = record.kernel(pool, physics, style, self._team)
         self._clock = Clock(pool, self._kernel, physics, self._random)
@@ -93,31 +93,31 @@ class Particles(Effect):
     def emit(
         self,
         n: int,
-        position: checks.Pair | None = None,
-        speed: checks.Range = DEFAULT_SPEED,
-        angle: checks.Range = DEFAULT_ANGLE,
-        life: checks.Range = DEFAULT_LIFE,
+        position: arguments.Pair | None = None,
+        speed: arguments.Range = DEFAULT_SPEED,
+        angle: arguments.Range = DEFAULT_ANGLE,
+        life: arguments.Range = DEFAULT_LIFE,
         area: Area = None,
     ) -> int:
         """Launch a burst, by default from the frame's centre. Return how many were accepted."""
-        arguments = (
-            checks.whole("n", n, 0, checks.MAX_PARTICLES),
-            checks.pair("position", self._or_centre(position)),
+        burst = (
+            arguments.whole("n", n, 0, arguments.MAX_PARTICLES),
+            arguments.pair("position", self._or_centre(position)),
             extent(area),
-            checks.span("speed", speed, 0),
-            checks.span("angle", angle),
-            checks.span("life", life, 0),
+            arguments.span("speed", speed, 0),
+            arguments.span("angle", angle),
+            arguments.span("life", life, 0),
         )
         with self._lock:
-            return launch(self._clock.settled(), self._kernel, self._random, *arguments)
+            return launch(self._clock.settled(), self._kernel, self._random, *burst)
 
     def emitter(
         self,
         rate: float,
-        position: checks.Pair | None = None,
-        speed: checks.Range = DEFAULT_SPEED,
-        angle: checks.Range = DEFAULT_ANGLE,
-        life: checks.Range = DEFAULT_LIFE,
+        position: arguments.Pair | None = None,
+        speed: arguments.Range = DEFAULT_SPEED,
+        angle: arguments.Range = DEFAULT_ANGLE,
+        life: arguments.Range = DEFAULT_LIFE,
         area: Area = None,
     ) -> Emitter:
         """Start a stream of `rate` particles a second, which runs until its `stop` is called."""
@@ -128,15 +128,15 @@ class Particles(Effect):
 
     def add(
         self,
-        positions: ArrayLike | Iterable[checks.Pair],
-        velocities: ArrayLike | Iterable[checks.Pair],
+        positions: ArrayLike | Iterable[arguments.Pair],
+        velocities: ArrayLike | Iterable[arguments.Pair],
         life: ArrayLike = DEFAULT_LIFE,
     ) -> int:
         """Add particles from (n, 2) arrays. Return how many were accepted."""
-        places = checks.points("positions", positions, checks.MAX_PARTICLES)
-        speeds = checks.each("velocities", velocities, places.shape)
-        lives = checks.each("life", life, places.shape[:1])
-        checks.number("life", lives.min(initial=0), 0)
+        places = arguments.points("positions", positions, arguments.MAX_PARTICLES)
+        speeds = arguments.each("velocities", velocities, places.shape)
+        lives = arguments.each("life", life, places.shape[:1])
+        arguments.number("life", lives.min(initial=0), 0)
         with self._lock:
             return self._clock.settled().add(places, speeds, lives, self._kernel)
 
@@ -145,11 +145,11 @@ class Particles(Effect):
         with self._lock:
             self._clock.step(dt)
 
-    def draw(self, target: Target, offset: checks.Pair = NO_OFFSET) -> None:
+    def draw(self, target: Target, offset: arguments.Pair = NO_OFFSET) -> None:
         """Draw over what is there. `offset` is the point that appears at the top left corner."""
-        x, y = offset if offset is NO_OFFSET else checks.pair("offset", offset)
+        x, y = offset if offset is NO_OFFSET else arguments.pair("offset", offset)
         with self._lock:
             self._clock.draw(target, self._size, self._palette, x, y)
 
-    def _or_centre(self, position: checks.Pair | None) -> checks.Pair:
+    def _or_centre(self, position: arguments.Pair | None) -> arguments.Pair:
         return (self._size[0] / 2, self._size[1] / 2) if position is None else position

@@ -3,13 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from fx.blobs.field import Blobs
-from fx.effect import Effect
-from fx.particles.catalog import FIXED_REFERENCE, REFERENCE
+from fx.core.effect import Effect
+from fx.core.judge import Frame
 from fx.race.workloads import Workload
-from fx.registry import CATALOGS
-from fx.scenes import SCENES
-from fx.verify import BlobReference, Frame, Verdict, judge_particles
+from fx.scenery import SCENES
 
 #: The reference takes seconds a frame beyond this many pixels x charges, so one must do.
 ONE_FRAME_BEYOND = 1e9
@@ -27,44 +24,25 @@ class Checker:
 
     def __init__(self, workload: Workload) -> None:
         self.workload = workload
-        if workload.effect == "blobs":
-            heavy = workload.pixels * workload.count > ONE_FRAME_BEYOND
-            self.waits = [0.35] if heavy else [0.35, 0.7]
-            self.blobs = [
-                BlobReference(effect)
-                for effect in self._moments(workload.create("auto"))
-                if isinstance(effect, Blobs)
-            ]
-        else:
-            self.waits = [SCENES[workload.scene].lead_in, 0.5]
-            self.floats, self.twins = (
-                [
-                    (self._draw(effect), len(effect))
-                    for effect in self._moments(workload.create(impl))
-                ]
-                for impl in (REFERENCE.name, FIXED_REFERENCE)
-            )
+        kind, lead_in = workload.kind, SCENES[workload.scene].lead_in
+        heavy = kind.work(workload.pixels, workload.count) > ONE_FRAME_BEYOND
+        self.waits = [lead_in, 0.5] if lead_in else [0.35] if heavy else [0.35, 0.7]
+        names = kind.judge.companions(kind.catalog.values())
+        runs = [self._moments(workload.create(name)) for name in ["auto", *names]]
+        self.judges = [
+            kind.judge(effect, {other.impl: (other, self._draw(other)) for other in companions})
+            for effect, *companions in zip(*runs, strict=True)
+        ]
 
     def check(self, impl: str, threads: int | None = 1) -> Check:
-        verdicts, nbytes, problem = [], 0, None
-        for moment, effect in enumerate(self._moments(self.workload.create(impl, threads))):
-            verdicts.append(self._judge(effect, moment))
+        verdicts, nbytes = [], 0
+        moments = self._moments(self.workload.create(impl, threads))
+        for judge, effect in zip(self.judges, moments, strict=True):
+            record = self.workload.kind.catalog[effect.impl]
+            verdicts.append(judge.judge(record, effect, self._draw(effect)))
             nbytes = max(nbytes, effect.nbytes)
-            problem = problem or verdicts[-1].problem or self._miscount(effect, moment)
+        problem = next((verdict.problem for verdict in verdicts if verdict.problem), None)
         return Check(max(verdict.error for verdict in verdicts), nbytes, problem)
-
-    def _judge(self, effect: Effect, moment: int) -> Verdict:
-        record, frame = CATALOGS[self.workload.effect][effect.impl], self._draw(effect)
-        if self.workload.effect == "blobs":
-            return self.blobs[moment].judge(frame, record.exact)
-        twin = self.twins[moment][0] if record.code == "i" else None
-        return judge_particles(frame, self.floats[moment][0], twin=twin)
-
-    def _miscount(self, effect: Effect, moment: int) -> str | None:
-        expected = len(effect) if self.workload.effect == "blobs" else self.floats[moment][1]
-        if abs(len(effect) - expected) > max(expected / 100, 1):
-            return f"expected {expected:,} live particles, got {len(effect):,}"
-        return None
 
     def _moments(self, effect: Effect) -> Iterator[Effect]:
         for wait in self.waits:
@@ -73,7 +51,7 @@ class Checker:
 
     def _draw(self, effect: Effect) -> Frame:
         frame = self.workload.blank_frame()
-        if self.workload.effect == "blobs":
+        if self.workload.kind.overwrites:
             frame.fill(0xA5)  # A pixel left unwritten must not pass for a dark one.
         effect.draw(frame)
         return frame

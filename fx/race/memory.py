@@ -1,7 +1,8 @@
 """What a pool holds through the life of the classic explosion."""
 
 from fx.particles.system import Particles
-from fx.scenes import CLASSIC_SIZE, create
+from fx.scenery import create
+from fx.scenery.scene import CLASSIC_SIZE
 
 MOMENTS = [quarter / 4 for quarter in range(23)]
 STAGES = ["idle", "peak", "drained"]

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 import cpuinfo
 from pydantic import BaseModel, Field
 
-from fx import machine
+from fx.core.cpu import build_info
 
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
@@ -49,5 +49,5 @@ def describe_machine() -> dict[str, str]:
         "num_cpu": str(os.cpu_count()),
         "arch": platform.machine(),
         "os": platform.system(),
-        **machine.build_info(),
+        **build_info(),
     }

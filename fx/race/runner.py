@@ -9,7 +9,7 @@ from fx import registry
 from fx.race.checking import Checker
 from fx.race.results import Measurement, Run, describe_machine
 from fx.race.timing import Trial
-from fx.race.workloads import FLOOR, Workload, entrants
+from fx.race.workloads import FLOOR, Workload
 
 ROUNDS = 7
 
@@ -19,7 +19,7 @@ Progress = Callable[[str, int, int], None]
 
 def line_up(workloads: Sequence[Workload], patterns: Sequence[str]) -> dict[Workload, list[str]]:
     """Who matches the patterns, on each workload that anyone does."""
-    everyone = {workload: entrants(workload.effect) for workload in workloads}
+    everyone = {workload: workload.entrants() for workload in workloads}
     known = list(dict.fromkeys(name for names in everyone.values() for name in names))
     chosen = registry.select(patterns, known) if patterns else known
     lines = {load: [name for name in names if name in chosen] for load, names in everyone.items()}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fx import units
 from fx.race.results import Measurement, Run
 from fx.race.workloads import FLOOR
-from fx.scenes import SCENES
+from fx.scenery import SCENES
 
 #: Medians closer than this ratio are never called different, whatever their quartiles.
 SAME_WITHIN = 1.05

@@ -7,6 +7,7 @@ from rich.table import Table
 from fx import units
 from fx.race.results import Run
 from fx.race.standings import Standings, effect_of
+from fx.registry import KINDS
 
 
 def show(run: Run, console: Console) -> None:
@@ -43,7 +44,7 @@ def _table(standings: Standings, workload: str) -> Table:
             str(timing),
             f"±{(timing.q3 - timing.q1) / 2 / timing.median:.1%}",
             units.times(timings[-1].median / timing.median),
-            "" if error is None else units.error(error, effect_of(workload)),
+            "" if error is None else KINDS[effect_of(workload)].describe_error(error),
             "" if held is None else units.memory(held),
             style="bold green" if timing in winners else "" if exact else "dim",
         )

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from time import perf_counter
 
-from fx.effect import Effect, Target
+from fx.core.effect import Effect, Target
 from fx.particles.system import Particles
 from fx.race.checking import advance
 from fx.race.workloads import FLOOR, Workload
-from fx.scenes import SCENES
+from fx.scenery import SCENES
 
 #: Every particle sample covers the same frames, enough to include a compaction of the pool.
 PARTICLE_FRAMES = 30

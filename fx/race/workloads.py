@@ -9,20 +9,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from fx import registry
-from fx.blobs.field import Blobs
-from fx.particles.system import Particles
-from fx.scenes import CLASSIC_SIZE, SCENES, create
-from fx.verify import Frame
+from fx.core.effect import Effect
+from fx.core.judge import Frame
+from fx.core.kind import Kind
+from fx.registry import KINDS
+from fx.scenery import SCENES, create
+from fx.scenery.scene import CLASSIC_SIZE
 
 #: Not an implementation: the time to fill the frame with a constant, which none can beat.
 FLOOR = "floor"
-
-#: The most work, in pixels x charges or in particles, that a backend is asked to do per frame.
-HOPELESS_BEYOND = {
-    "blobs": {"python": 3e6, "numpy": 2e8},
-    "particles": {"python": 1e4, "numpy": 1e6},
-}
 
 
 @dataclass(frozen=True)
@@ -55,37 +50,35 @@ class Workload:
         return SCENES[self.scene].effect
 
     @property
+    def kind(self) -> Kind:
+        return KINDS[self.effect]
+
+    @property
     def pixels(self) -> int:
         return self.size[0] * self.size[1]
 
-    def create(self, impl: str, threads: int | None = 1, **options: Any) -> Blobs | Particles:
-        return create(self.scene, impl, self.size, self.count, threads=threads, **options)
+    def create(self, impl: str, threads: int | None = 1, **options: Any) -> Effect:
+        effect: Effect = create(self.scene, impl, self.size, self.count, threads=threads, **options)
+        return effect
 
     def blank_frame(self) -> Frame:
-        levels = self.scene == "blobs" and not self.wide
+        levels = SCENES[self.scene].levels and not self.wide
         return np.zeros(self.size[::-1], np.uint8 if levels else np.uint32)
 
     def is_hopeless(self, impl: str) -> bool:
-        work = self.count * (self.pixels if self.effect == "blobs" else 1)
-        return work > HOPELESS_BEYOND[self.effect].get(impl.partition("-")[0], work)
+        if impl == FLOOR:
+            return False
+        work = self.kind.work(self.pixels, self.count)
+        return work > self.kind.hopeless_beyond.get(self.kind.catalog[impl].backend, work)
+
+    def entrants(self) -> list[str]:
+        """Those that can run the scene, and that it gives something to do."""
+        used = SCENES[self.scene].features
+        able = [r.name for r in self.kind.catalog.values() if r.needs <= used <= r.features]
+        return able + [FLOOR] * self.kind.overwrites
 
 
-SVGA, FULL_HD, UHD = (800, 600), (1920, 1080), (3840, 2160)
-
-SUITE = [
-    Workload("blobs", CLASSIC_SIZE, 6),
-    Workload("blobs", SVGA, 6),
-    Workload("blobs", FULL_HD, 6),
-    Workload("blobs", UHD, 6),
-    Workload("blobs", FULL_HD, 64),
-    Workload("blobs", FULL_HD, 1024),
-    Workload("blobs", FULL_HD, 6, wide=True),
-    Workload("blobs-truecolor", CLASSIC_SIZE, 6),
-    Workload("fountain", CLASSIC_SIZE, 1_000),
-    Workload("fountain", CLASSIC_SIZE, 10_000),
-    Workload("fountain", SVGA, 100_000),
-    Workload("fountain", FULL_HD, 1_000_000),
-]
+SUITE = [Workload(name, *case) for name, scene in SCENES.items() for case in scene.suite]
 QUICK = [Workload.of("blobs"), Workload.of("fountain")]
 
 
@@ -97,6 +90,4 @@ def enter_peers(patterns: Sequence[str] = ()) -> None:
 
 
 def entrants(effect: str) -> list[str]:
-    return [record.name for record in registry.implementations(effect)] + (
-        [FLOOR] if effect == "blobs" else []
-    )
+    return [*KINDS[effect].catalog] + [FLOOR] * KINDS[effect].overwrites

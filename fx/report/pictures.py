@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 from PIL import Image
 
-from fx import units
 from fx.blobs.field import Blobs
+from fx.blobs.judge import BlobReference
+from fx.core.judge import ERROR_COLORS, Frame
 from fx.race.checking import advance
-from fx.registry import CATALOGS
-from fx.scenes import SCENES, create
-from fx.verify import ERROR_COLORS, BlobReference, Frame
+from fx.registry import CATALOGS, KINDS
+from fx.scenery import SCENES, create
 
 TECHNIQUES = ("cython-table", "cython-fixed", "cython-multilevel", "cython-fixed-interp")
 
@@ -33,6 +33,6 @@ def differences() -> Iterator[tuple[str, Image.Image]]:
         blobs.draw(frame)
         verdict = BlobReference(blobs).judge(frame, CATALOGS["blobs"][impl].exact)
         share = np.mean(verdict.differences > 0)
-        largest = units.error(verdict.error, "blobs")
+        largest = KINDS["blobs"].describe_error(verdict.error)
         caption = f"{impl}: {share:.1%} of pixels differ, by {largest} at most"
         yield caption, Image.fromarray(ERROR_COLORS[verdict.differences, :3])

@@ -12,12 +12,12 @@ from PIL import Image
 from fx import registry
 from fx.files import replacing
 from fx.race import workloads
-from fx.scenes import SCENES
+from fx.scenery import SCENES
 from fx.viewer import layout
 from fx.viewer.painter import Painter
 from fx.viewer.pane import Snapshot
 from fx.viewer.stage import Cast
-from fx.viewer.state import DEFAULT_IMPLS, MOST_PANES, State
+from fx.viewer.state import MOST_PANES, State
 from fx.viewer.worker import Worker
 
 #: How many frames a screenshot or a recording runs for, unless told.
@@ -118,7 +118,7 @@ def choose_cast(
     """With no scene, the implementations decide the effect."""
     if patterns:
         workloads.enter_peers(patterns)
-    blobs, particles = ([*names, "auto"] for names in registry.CATALOGS.values())
+    blobs, particles = ([*registry.CATALOGS[name], "auto"] for name in ("blobs", "particles"))
     if scene is None:
         named = [registry.select([name], blobs + particles) for name in patterns or plugged_in]
         scene = "blobs" if all(set(names) & set(blobs) for names in named) else "explosion"
@@ -126,7 +126,7 @@ def choose_cast(
     valid = blobs if effect == "blobs" else particles
     impls, own = registry.select(patterns, valid), [name for name in plugged_in if name in valid]
     if not impls:
-        impls = [*own[: MOST_PANES - 1], "auto"] if own else list(DEFAULT_IMPLS[effect])
+        impls = [*own[: MOST_PANES - 1], "auto"] if own else list(registry.KINDS[effect].showcase)
     if len(impls) > MOST_PANES:
         raise ValueError(f"--impl names {len(impls)} panes, and the most is {MOST_PANES}")
     return Cast(workloads.Workload.of(scene, size, count), tuple(impls), threads)

@@ -8,8 +8,8 @@ import pygame
 from pygame import Rect, Surface
 
 from fx import units
-from fx.palette import ARGB, pack
-from fx.verify import ERROR_COLORS, Frame
+from fx.core.judge import ERROR_COLORS, Frame
+from fx.core.palette import ARGB, pack
 from fx.viewer import layout
 from fx.viewer.pane import HISTORY, Snapshot
 from fx.viewer.state import HELP, State
@@ -89,7 +89,7 @@ class Painter:
         if verdict := snapshot.verdict:
             label, color = verdict.kind, VERDICT_COLORS[verdict.kind]
             if verdict.error:
-                label += f", {units.error(verdict.error, self.state.cast.workload.effect)}"
+                label += f", {self.state.cast.workload.kind.describe_error(verdict.error)}"
         if self._render(label, 18, color).width > rect.right - left.right - 16:
             label = label.replace("within tolerance", "within")
         self._text(label, 18, color, midright=(rect.right - 10, rect.centery + 1))

@@ -3,17 +3,18 @@
 import math
 import statistics
 from collections import deque
-from collections.abc import Callable
 from dataclasses import dataclass
 from time import thread_time
 
 import numpy as np
 
-from fx.checks import MAX_PARTICLES
+from fx.core.arguments import MAX_PARTICLES
+from fx.core.judge import Frame, Judge, Verdict
 from fx.particles.system import Particles
 from fx.race.workloads import Workload
-from fx.scenes import CLASSIC_SIZE, SCENES, OrbitingBlobs
-from fx.verify import Frame, Verdict
+from fx.scenery import SCENES
+from fx.scenery.blobs import OrbitingBlobs
+from fx.scenery.scene import CLASSIC_SIZE
 
 HISTORY = 360  # frames in a graph: enough for a whole explosion
 BLACK = 0xFF000000
@@ -96,8 +97,10 @@ class Pane:
             speed, life = 200 * self.workload.size[1] / CLASSIC_SIZE[1], BURST_TICKS / 60
             self.effect.emit(self._burst_size, point, (0, speed), life=(life / 2, life))
 
-    def snapshot(self, judge: Callable[[str, Frame], Verdict] | None) -> Snapshot:
+    def snapshot(self, judge: Judge | None) -> Snapshot:
         impl, frame = self.effect.impl, self.frame.copy()
-        verdict = judge(impl, frame) if judge else None
+        verdict = (
+            judge.judge(self.workload.kind.catalog[impl], self.effect, frame) if judge else None
+        )
         history = tuple(self._times), tuple(self._memory)
         return Snapshot(impl, frame, verdict, len(self.effect), self._frames_run, *history)

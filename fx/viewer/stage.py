@@ -7,10 +7,8 @@ from time import thread_time
 import numpy as np
 
 from fx.blobs.field import Blobs
-from fx.particles.catalog import FIXED_REFERENCE, REFERENCE
+from fx.core.judge import Judge
 from fx.race.workloads import Workload
-from fx.registry import CATALOGS
-from fx.verify import BlobReference, Frame, Verdict, judge_particles
 from fx.viewer.pane import Pane, Point, Snapshot
 
 #: Seconds of each displayed frame that the panes share equally in a race.
@@ -42,12 +40,9 @@ class Stage:
     def __init__(self, cast: Cast) -> None:
         self.cast = cast
         self.panes = [Pane(cast.workload, impl, cast.threads) for impl in cast.impls]
-        self._catalog = CATALOGS[cast.workload.effect]
-        self._references: list[Pane] = []
-        if cast.workload.effect == "particles" and not cast.racing:
-            fixed = any(self._catalog[pane.effect.impl].code == "i" for pane in self.panes)
-            names = [REFERENCE.name] + [FIXED_REFERENCE] * fixed
-            self._references = [Pane(cast.workload, name) for name in names]
+        kind = cast.workload.kind
+        names = kind.judge.companions(kind.catalog[pane.effect.impl] for pane in self.panes)
+        self._references = [] if cast.racing else [Pane(cast.workload, name) for name in names]
         self._order = self.panes + self._references
         self._credit = dict.fromkeys(self.panes, 0.0)
         self._charge: int | None = None
@@ -90,12 +85,6 @@ class Stage:
             pane.advance(1, held)
         self._credit[pane] = deadline - thread_time()
 
-    def _judge(self) -> Callable[[str, Frame], Verdict]:
-        first = self.panes[0].effect
-        if isinstance(first, Blobs):
-            reference = BlobReference(first)
-            return lambda impl, frame: reference.judge(frame, self._catalog[impl].exact)
-        expected, twin = self._references[0].frame, self._references[-1].frame
-        return lambda impl, frame: judge_particles(
-            frame, expected, twin=twin if self._catalog[impl].code == "i" else None
-        )
+    def _judge(self) -> Judge:
+        companions = {pane.effect.impl: (pane.effect, pane.frame) for pane in self._references}
+        return self.cast.workload.kind.judge(self.panes[0].effect, companions)

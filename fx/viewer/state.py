@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from fx import checks, palette
+from fx.core import palette
 from fx.race.workloads import Workload
-from fx.registry import CATALOGS
-from fx.scenes import SCENES
+from fx.registry import CATALOGS, KINDS
+from fx.scenery import SCENES
 from fx.viewer import layout
 from fx.viewer.pane import Point
 from fx.viewer.stage import Cast, Cue
@@ -15,13 +15,6 @@ from fx.viewer.stage import Cast, Cue
 Item = TypeVar("Item")
 
 MOST_PANES = 6
-DEFAULT_IMPLS = {
-    "blobs": ("python-fixed", "numpy-fixed", "cython-fixed"),
-    "particles": (
-        *("python-fixed-dynamic", "numpy-fixed-dynamic"),
-        *("cython-fixed-static", "cython-fixed-dynamic"),
-    ),
-}
 MODE_KEYS = {"g": "grid", "d": "difference", "w": "wipe", "t": "race"}
 HELP = {
     "Space": "pause",
@@ -50,7 +43,7 @@ class State:
         self.selected = 0
         self.divider = 0.5
         self.pointer = (-1, -1)
-        self._impls_by_effect = dict(DEFAULT_IMPLS)
+        self._impls_by_effect = {name: kind.showcase for name, kind in KINDS.items()}
         self._steps = 0
         self._stale = True
         self._clicks: list[Point] = []
@@ -118,9 +111,7 @@ class State:
                 impls[self.selected] = _after(names, impls[self.selected], turn)
                 self.cast = replace(cast, impls=tuple(impls))
             case "up" | "down":
-                most = (
-                    checks.MAX_CHARGES if cast.workload.effect == "blobs" else checks.MAX_PARTICLES
-                )
+                most = cast.workload.kind.most
                 count = cast.workload.count * 2 if key == "up" else cast.workload.count // 2
                 workload = replace(cast.workload, count=min(max(count, 1), most))
                 self.cast = replace(cast, workload=workload)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import fx
 from fx.blobs.catalog import CATALOG
-from fx.verify import BlobReference
+from fx.blobs.judge import BlobReference
 
 CLASSIC = np.load(Path(__file__).parents[1] / "data" / "classic_blobs.npz")
 
@@ -61,10 +61,10 @@ def test_truecolor(blob_impl, size, rows, seed):
 
 @given(size=sizes, rows=charges)
 def test_subpixel_is_right_or_refused_by_name(blob_impl, size, rows):
-    if CATALOG[blob_impl].subpixel:
+    if "subpixel" in CATALOG[blob_impl].features:
         assert_right(make(size, rows, subpixel=True, impl=blob_impl))
     else:
-        with pytest.raises(ValueError, match=f"{blob_impl} cannot draw with subpixel"):
+        with pytest.raises(ValueError, match=f"{blob_impl} cannot do subpixel"):
             make(size, rows, subpixel=True, impl=blob_impl)
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.polynomial.polynomial import polyval
 
 import fx
-from fx.verify import BlobReference
+from fx.blobs.judge import BlobReference
 
 
 @given(

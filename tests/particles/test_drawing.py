@@ -9,7 +9,7 @@ import fx
 from fx.particles.catalog import CATALOG, FIXED_REFERENCE
 from fx.race.checking import Checker
 from fx.race.workloads import Workload
-from fx.scenes import SCENES
+from fx.scenery import SCENES
 
 PARTICLE_SCENES = [name for name, scene in SCENES.items() if scene.effect == "particles"]
 blends = st.sampled_from(["replace", "add"])

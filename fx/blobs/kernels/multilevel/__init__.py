@@ -1,0 +1,1 @@
+"""Blobs from a stack of ever coarser grids."""

@@ -1,0 +1,1 @@
+"""How fx's Cython is compiled."""

@@ -1,0 +1,1 @@
+"""What every effect shares: arguments, colours, the canvas, threads and the CPU."""

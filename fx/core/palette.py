@@ -1,0 +1,118 @@
+"""Colours and palettes, shared by all effects."""
+
+import reprlib
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fx.core import arguments
+
+ColorLike: TypeAlias = str | Iterable[float]
+PaletteLike: TypeAlias = str | Iterable[ColorLike]
+#: Bit positions of red, green, blue and alpha in a pixel; alpha is -1 where there is none.
+Shifts: TypeAlias = tuple[int, int, int, int]
+ARGB = (16, 8, 0, 24)
+
+STOPS: dict[str, Sequence[tuple[int, ...]]] = {
+    "fire": [(0, 0, 0), (150, 20, 0), (255, 100, 0), (255, 205, 40), (255, 255, 235)],
+    "red": [(0, 0, 0), (255, 0, 0)],
+    "gray": [(0, 0, 0), (255, 255, 255)],
+    # A stop every 17 levels: clear up to 85, then a dark rim, a body and a highlight.
+    "slime": [(20, 90, 30, 0)] * 6
+    + [(20, 90, 30), (50, 160, 45)]
+    + [(64 + 14 * step, 184 + 8 * step, 46 + 7 * step) for step in range(8)],
+}
+NAMES = ("classic", *STOPS)
+INDICES = np.arange(256, dtype=np.uint32).tobytes()
+LAYOUTS_KEPT = 2
+
+
+class Palette:
+    """256 RGBA colours, packed on demand for each pixel layout that they are drawn into."""
+
+    def __init__(self, palette: PaletteLike) -> None:
+        if isinstance(palette, str):
+            self.rgba = _named(arguments.choice("palette", palette, NAMES))
+        else:
+            self.rgba = _blend(colors("palette", palette))
+        self._packed: dict[Shifts, bytes] = {}
+        self._paired: dict[Shifts, bytes] = {}
+
+    def packed(self, shifts: Shifts | None) -> bytes:
+        """One 32-bit pixel per colour, or the bare indices for a target with no channels."""
+        if shifts is None:
+            return INDICES
+        if shifts not in self._packed:
+            if len(self._packed) == LAYOUTS_KEPT:
+                self._packed.clear()
+                self._paired.clear()
+            self._packed[shifts] = pack(self.rgba, shifts).tobytes()
+        return self._packed[shifts]
+
+    def paired(self, shifts: Shifts) -> bytes:
+        """Two pixels for every two indices. Smooth pictures use few, so those stay in cache."""
+        if shifts not in self._paired:
+            pixels = np.frombuffer(self.packed(shifts), np.uint32).astype(np.uint64)
+            self._paired[shifts] = (pixels[:, None] << 32 | pixels).tobytes()
+        return self._paired[shifts]
+
+    @cached_property
+    def for_surface(self) -> list[Any]:
+        """In the form that `Surface.set_palette` reads fastest."""
+        import pygame
+
+        return [pygame.Color(*rgb) for rgb in self.rgba[:, :3].tolist()]
+
+    @property
+    def nbytes(self) -> int:
+        return self.rgba.nbytes + sum(map(len, [*self._packed.values(), *self._paired.values()]))
+
+
+def pack(rgba: NDArray[np.uint8], shifts: Shifts) -> NDArray[np.uint32]:
+    scales = np.array([0 if shift < 0 else 1 << shift for shift in shifts], np.uint32)
+    pixels: NDArray[np.uint32] = rgba @ scales
+    return pixels
+
+
+def colors(name: str, value: Any) -> NDArray[np.float64]:
+    """An (n, 4) RGBA array from names, pygame.Colors, or rows of 3 or 4 numbers in 0..255."""
+    if isinstance(value, str) or not np.iterable(value):
+        raise TypeError(f"{name} must be a sequence of colours, not {reprlib.repr(value)}")
+    return np.array([_color(name, item) for item in value], np.float64).reshape(-1, 4)
+
+
+def _color(name: str, value: Any) -> list[float]:
+    if isinstance(value, str):
+        import pygame  # Only for its colour names, which are the ones that our users know.
+
+        try:
+            value = pygame.Color(value)
+        except ValueError:
+            raise ValueError(f"{name} holds the unknown colour {reprlib.repr(value)}") from None
+    channels = list(value) if np.iterable(value) else []
+    if len(channels) not in (3, 4):
+        raise ValueError(f"{name} must hold RGB or RGBA colours, not {reprlib.repr(value)}")
+    return [arguments.number(name, channel, 0, 255) for channel in [*channels, 255][:4]]
+
+
+def _blend(stops: NDArray[np.float64]) -> NDArray[np.uint8]:
+    if not 1 <= len(stops) <= 256:
+        raise ValueError(f"palette must hold 1 to 256 colours, not {len(stops)}")
+    places = np.linspace(0, 255, len(stops))
+    channels = [np.interp(np.arange(256), places, channel) for channel in stops.T]
+    rgba: NDArray[np.uint8] = np.rint(np.stack(channels, axis=1)).astype(np.uint8)
+    rgba.flags.writeable = False
+    return rgba
+
+
+@cache
+def _named(name: str) -> NDArray[np.uint8]:
+    if name in STOPS:
+        return _blend(colors("palette", STOPS[name]))
+    vga = [(0, 0, i) for i in range(64)]
+    vga += [(0, i // 2, 63) for i in range(128)]
+    vga += [(i, 63, 63) for i in range(64)]
+    return _blend(colors("palette", np.array(vga) * 255 / 63))

@@ -1,0 +1,9 @@
+from typing import Self, final
+
+@final
+class Team:
+    def __new__(cls, threads: int | None) -> Self: ...
+    @property
+    def most(self) -> int: ...
+
+def available_threads() -> int: ...

@@ -1,0 +1,1 @@
+"""Short particle kernels, each one change from the last."""

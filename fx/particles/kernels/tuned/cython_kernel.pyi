@@ -1,0 +1,19 @@
+from typing import Self, final
+
+from fx.core.canvas import Canvas
+from fx.core.team import Team
+from fx.particles.kernel import Style
+from fx.particles.physics import Forces, Physics
+from fx.particles.pool import Pool
+
+@final
+class CythonKernel:
+    def __new__(cls, pool: Pool, physics: Physics, style: Style, team: Team) -> Self: ...
+    @property
+    def nbytes(self) -> int: ...
+    def tick(self, forces: Forces) -> int: ...
+    def tick_and_draw(
+        self, forces: Forces | None, canvas: Canvas | None, left: int, top: int
+    ) -> int: ...
+    def compact(self) -> int: ...
+    def draw(self, canvas: Canvas, left: int, top: int) -> None: ...

@@ -1,0 +1,96 @@
+"""Scenes of blobs."""
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fx.blobs.field import DEFAULT_STRENGTH, Blobs
+from fx.core import arguments
+from fx.scenery.scene import CLASSIC_SIZE, FULL_HD, SVGA, UHD, Case, Scene
+
+#: Per charge and axis, the multiples of cos a, sin a, cos 2a and sin 2a in its offset.
+CLASSIC_ORBITS = [
+    [(60, -30, 0, 0), (0, 60, 30, 0)],
+    [(30, 0, 0, 60), (60, 30, 0, 0)],
+    [(45, 45, 0, 0), (0, -45, 45, 0)],
+    [(75, 0, 0, 15), (15, 0, 0, 75)],
+    [(35, 10, 0, 0), (0, -35, 10, 0)],
+    [(40, 0, 0, 30), (40, 10, 0, 0)],
+]
+CHARGE_COLORS = [
+    (255, 40, 20),
+    (30, 255, 60),
+    (40, 80, 255),
+    (255, 200, 0),
+    (0, 210, 255),
+    (255, 0, 200),
+]
+
+
+class OrbitingBlobs(Blobs):
+    """`orbits[i]` holds charge i's multiples of cos a, sin a, cos 2a, sin 2a and 1, per axis."""
+
+    def __init__(
+        self, size: tuple[int, int], count: int, seed: int, truecolor: bool = False, **options: Any
+    ) -> None:
+        classic, extra = len(CLASSIC_ORBITS), max(count - len(CLASSIC_ORBITS), 0)
+        random = np.random.default_rng(seed)
+        centres = random.uniform((4, 4), np.subtract(CLASSIC_SIZE, 4), (extra, 2))
+        room = np.minimum(np.minimum(centres, CLASSIC_SIZE - centres) - 1, 60)
+        swings = random.uniform(-1, 1, (extra, 2, 4))
+        swings *= (room / np.abs(swings).sum(axis=2))[..., None]
+        middle = np.broadcast_to(np.divide(CLASSIC_SIZE, 2), (classic, 2))
+        orbits = np.concatenate([np.dstack([CLASSIC_ORBITS, middle]), np.dstack([swings, centres])])
+        scale = np.divide(size, CLASSIC_SIZE)
+        self.orbits = orbits[:count] * scale[:, None]
+        self._angle = 0.0
+        # Potential falls with distance and adds over charges: this keeps the picture's brightness.
+        strength = DEFAULT_STRENGTH * scale.mean() * classic / max(count, classic)
+        options.setdefault("strengths", strength)
+        if truecolor:
+            options.setdefault("colors", np.resize(CHARGE_COLORS, (count, 3)))
+        super().__init__(size, np.zeros((count, 2)), **options)
+        self.step(0)
+
+    @property
+    def nbytes(self) -> int:
+        return super().nbytes + int(self.orbits.nbytes)
+
+    def step(self, dt: float = 1 / 60) -> None:
+        """Move the charges along their orbits."""
+        dt = arguments.number("dt", dt, 0)
+        with self._lock:
+            self._angle = a = (self._angle + 3 * (dt % math.tau)) % math.tau
+            waves = np.array((math.cos(a), math.sin(a), math.cos(2 * a), math.sin(2 * a), 1.0))
+            np.dot(self.orbits.reshape(-1, 5), waves, out=self._positions.ravel())
+
+    def move(self, charge: int, position: arguments.Pair) -> None:
+        """Shift a charge's whole orbit, so that it is at `position` now."""
+        position = arguments.pair("position", position)
+        self.orbits[charge, :, -1] += position - self._positions[charge]
+        self._positions[charge] = position
+
+
+SCENES = {
+    "blobs": Scene(
+        "blobs",
+        "six orbiting charges",
+        OrbitingBlobs,
+        len(CLASSIC_ORBITS),
+        levels=True,
+        suite=(
+            *(Case(size, 6) for size in (CLASSIC_SIZE, SVGA, FULL_HD, UHD)),
+            *(Case(FULL_HD, 64), Case(FULL_HD, 1024), Case(FULL_HD, 6, wide=True)),
+        ),
+    ),
+    "blobs-truecolor": Scene(
+        "blobs",
+        "a colour per charge",
+        partial(OrbitingBlobs, truecolor=True),
+        len(CLASSIC_ORBITS),
+        features=frozenset({"truecolor"}),
+        suite=(Case(CLASSIC_SIZE, 6),),
+    ),
+}

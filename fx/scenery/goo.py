@@ -1,0 +1,5 @@
+"""Scenes of goo."""
+
+from fx.scenery.scene import Scene
+
+SCENES: dict[str, Scene] = {}
