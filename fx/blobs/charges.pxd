@@ -1,4 +1,5 @@
 cimport cython
+from libc.stdint cimport int64_t
 
 
 @cython.final
@@ -10,8 +11,10 @@ cdef class Charges:
     cdef double[:, ::1] weights
     cdef readonly object x, y, channel_strengths
     cdef readonly int width, height, count, channels
+    cdef readonly int on_screen, off_screen
+    cdef readonly int64_t edition
     cdef readonly bint subpixel
     cdef readonly double common_strength, largest, total, swing
     cdef readonly bint any_negative, fits_float32, fits_table
 
-    cpdef refresh(self)
+    cpdef refresh(self, double offset_x=*, double offset_y=*)

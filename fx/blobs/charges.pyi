@@ -12,6 +12,9 @@ class Charges:
     height: int
     count: int
     channels: int
+    on_screen: int
+    off_screen: int
+    edition: int
     subpixel: bool
     common_strength: float
     largest: float
@@ -28,6 +31,6 @@ class Charges:
         shares: NDArray[np.float64],
         subpixel: bool,
     ) -> Self: ...
-    def refresh(self) -> None: ...
+    def refresh(self, offset_x: float = 0, offset_y: float = 0) -> None: ...
     @property
     def nbytes(self) -> int: ...

@@ -8,17 +8,24 @@ from libc.math cimport fabs, floor, isfinite
 # From this far a charge looks the same on every pixel, and its squared distance fits a float32.
 cdef double HORIZON = 1e17
 cdef double FLOAT32_ROUNDING = 2.0**-24
+cdef double FLOAT32_STRENGTH = 1e30  # leaves room to add up the most charges allowed
+cdef double LEVELS = 256
+# The levels that rounding may cost a sum, and a table that is summed in float64.
+cdef double SUM_BUDGET = 0.9, TABLE_BUDGET = 0.25
+cdef double ROUNDINGS_PER_TERM = 8  # from the coordinates to strength / r
 
 
 @cython.final
 cdef class Charges:
-    """Positions, a row of strengths per channel, and what decides the precision that they need.
+    """Positions in the frame, a row of strengths per channel, and what kernels decide by.
 
-    common_strength  the strength of every charge if they share a positive one, else 0
-    largest, total   the maximum and the sum of the absolute strengths
-    swing            a bound on the terms summed at any pixel that does not saturate
-    fits_float32     float32 sums stay within a level
-    fits_table       a float32 table of 1/r stays within a level
+    on_screen, off_screen  how many lie inside the frame and outside it, not counting strength 0
+    edition                goes up whenever `channel_strengths` change
+    common_strength        the strength of every charge if they share a positive one, else 0
+    largest, total         the maximum and the sum of the absolute strengths
+    swing                  a bound on the terms summed at any pixel that does not saturate
+    fits_float32           float32 sums stay within a level
+    fits_table             a float32 table of 1/r stays within a level
     """
 
     def __cinit__(self, size, positions, strengths, shares, bint subpixel):
@@ -29,14 +36,18 @@ cdef class Charges:
         self.xs = self.x = np.empty(self.count)
         self.ys = self.y = np.empty(self.count)
         self.magnitudes = np.empty(self.count)
-        self.weights = self.channel_strengths = np.empty((self.channels, self.count))
+        self.weights = self.channel_strengths = np.zeros((self.channels, self.count))
         self.refresh()
 
-    cpdef refresh(self):
-        cdef double x, y, strength, shrink, gap, additions
+    cpdef refresh(self, double offset_x=0, double offset_y=0):
+        """Take the snapshot, for a frame whose top left is at the offset."""
+        cdef double x, y, strength, weight, shrink, gap, additions
         cdef double positive = 0, negative = 0, largest = 0, total = 0
         cdef bint equal = self.channels == 1
-        cdef int i, channel
+        cdef int i, channel, active = 0, on_screen = 0
+        cdef int64_t next_edition = self.edition + 1
+        if not self.subpixel:
+            offset_x, offset_y = floor(offset_x), floor(offset_y)
         for i in range(self.count):
             x, y, strength = self.positions[i, 0], self.positions[i, 1], self.strengths[i]
             if not (isfinite(x) and isfinite(y)):
@@ -45,27 +56,37 @@ cdef class Charges:
                 raise ValueError(f"strengths must be finite, but item {i} is {strength}")
             if not self.subpixel:
                 x, y = floor(x), floor(y)
+            x, y = x - offset_x, y - offset_y
             if max(fabs(x), fabs(y)) > HORIZON:
                 shrink = HORIZON / max(fabs(x), fabs(y))
                 x, y, strength = x * shrink, y * shrink, strength * shrink
             self.xs[i], self.ys[i], self.magnitudes[i] = x, y, fabs(strength)
             for channel in range(self.channels):
-                self.weights[channel, i] = strength * self.shares[channel, i]
+                weight = strength * self.shares[channel, i]
+                if weight != self.weights[channel, i]:
+                    self.weights[channel, i], self.edition = weight, next_edition
             equal &= self.weights[0, i] == self.weights[0, 0]
             largest = max(largest, fabs(strength))
             total += fabs(strength)
+            if strength:
+                active += 1
+                on_screen += 0 <= x < self.width and 0 <= y < self.height
             gap = max(1.0, -x, x - self.width, -y, y - self.height)
             if strength > 0:
                 positive += strength / gap
             else:
                 negative -= strength / gap
+        self.on_screen, self.off_screen = on_screen, active - on_screen
         self.common_strength = max(self.weights[0, 0], 0) if equal and self.count else 0
         self.largest, self.total, self.any_negative = largest, total, negative > 0
-        self.swing = 256 + 2 * min(positive, negative)
+        self.swing = LEVELS + 2 * min(positive, negative)
         # A fractional coordinate in float32 is off by as much as that many additions would be.
-        additions = self.count / 2.0 + 8 + self.subpixel * max(self.width, self.height)
-        self.fits_float32 = largest < 1e30 and additions * self.swing * FLOAT32_ROUNDING < 0.9
-        self.fits_table = largest < 1e30 and self.swing * FLOAT32_ROUNDING < 0.25
+        additions = self.count / 2.0 + self.subpixel * max(self.width, self.height)
+        cdef double rounding = self.swing * FLOAT32_ROUNDING
+        self.fits_table = largest < FLOAT32_STRENGTH and rounding < TABLE_BUDGET
+        self.fits_float32 = (
+            self.fits_table and (additions + ROUNDINGS_PER_TERM) * rounding < SUM_BUDGET
+        )
 
     @property
     def nbytes(self):
