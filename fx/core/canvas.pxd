@@ -20,7 +20,8 @@ cdef class Canvas:
     cdef Pixels pixels
     cdef Py_buffer source
     cdef bint locked
-    cdef object target
+    cdef object target, stand_in
+    cdef readonly bint indexed  # whether the target has 8 bits a pixel
     cdef Py_ssize_t shape[3]
     cdef Py_ssize_t strides[3]
     cdef readonly tuple shifts
@@ -28,8 +29,9 @@ cdef class Canvas:
     cdef bytes pairs
 
     cpdef close(self)
-    cdef int open_array(self, array, int width, int height) except -1
-    cdef int open_surface(self, surface, int width, int height) except -1
+    cdef int open_array(self, array, int width, int height, int planes) except -1
+    cdef int open_surface(self, surface, int width, int height, palette, int planes) except -1
+    cdef int hold_indices(self, int planes) except -1
 
 
 cdef inline void put_bytes(const Pixels *pixels, uint8_t *pixel, uint32_t color) noexcept nogil:

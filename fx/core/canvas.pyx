@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 
 from fx.core.palette import ARGB
+from fx.core.paletted import StandIn, share_palette
 
 cimport cython
 from cpython.buffer cimport (
@@ -40,10 +41,10 @@ cdef class Canvas:
         cdef int channel
         width, height = size
         if isinstance(target, NDARRAY):
-            self.open_array(target, width, height)
+            self.open_array(target, width, height, planes)
         # Only a program that has imported pygame can hold a Surface.
         elif isinstance(target, getattr(sys.modules.get("pygame"), "Surface", ())):
-            self.open_surface(target, width, height)
+            self.open_surface(target, width, height, palette, planes)
         else:
             raise TypeError(
                 f"target must be a numpy array or a pygame Surface, not {type(target).__name__}"
@@ -65,12 +66,8 @@ cdef class Canvas:
             if planes == 1 and self.pixels.words and width * height >= LARGE_FRAME:
                 self.pairs = palette.paired(self.shifts)
                 self.pixels.pairs = <const uint64_t *><const char *>self.pairs
-        elif planes == 3:
-            raise ValueError("target must have colour channels: truecolor has no 8-bit form")
-        elif not isinstance(target, NDARRAY):
-            target.set_palette(palette.for_surface)
 
-    cdef int open_array(self, array, int width, int height) except -1:
+    cdef int open_array(self, array, int width, int height, int planes) except -1:
         dtype = array.dtype
         cdef bint packed = dtype is not UINT8 and dtype == UINT32
         if not packed and dtype != UINT8:
@@ -90,36 +87,52 @@ cdef class Canvas:
         self.pixels.pixel_stride = self.source.strides[1]
         self.pixels.channel_stride = self.source.strides[2] if channels else 1
         self.pixels.depth = shape[2] if channels else self.source.itemsize
-        if packed:
+        if self.pixels.depth == 1:
+            self.hold_indices(planes)
+        elif packed:
             self.shifts = ARGB
         elif channels:
             self.shifts = RGB if shape[2] == 3 else RGBA
         return 0
 
-    cdef int open_surface(self, surface, int width, int height) except -1:
+    cdef int open_surface(self, surface, int width, int height, palette, int planes) except -1:
         if surface.get_size() != (width, height):
             raise ValueError(f"target must have size {(width, height)}, not {surface.get_size()}")
         cdef int bits = surface.get_bitsize()
         if bits != 8 and bits != 24 and bits != 32:
             raise ValueError(f"target must be an 8, 24 or 32-bit Surface, not a {bits}-bit one")
+        clip = surface.get_clip()
+        if clip.w > 0 and clip.h > 0:
+            self.pixels.left, self.pixels.top = clip.x, clip.y
+            self.pixels.width, self.pixels.height = clip.w, clip.h
         if bits != 8:
             self.shifts = shifts_of(surface.get_masks())
-        clip = surface.get_clip()
-        PyObject_GetBuffer(surface.get_view("2"), &self.source, PyBUF_RECORDS)
+        else:
+            self.hold_indices(planes)
+            if not share_palette(surface, palette, planes > 0):
+                self.stand_in = StandIn(surface)
+                height, width = self.stand_in.pixels.shape
+                return self.open_array(self.stand_in.pixels, width, height, planes)
+        # Through the parent: RLEACCEL frees its pixels, and a subsurface still points at them.
+        cdef Py_ssize_t left, top
+        left, top = surface.get_abs_offset()
+        PyObject_GetBuffer(surface.get_abs_parent().get_view("2"), &self.source, PyBUF_RECORDS)
         self.locked = True
-        self.pixels.left, self.pixels.top = clip.x, clip.y
-        self.pixels.width, self.pixels.height = clip.w, clip.h
-        if self.pixels.width <= 0 or self.pixels.height <= 0:
-            self.pixels.left = self.pixels.top = self.pixels.width = self.pixels.height = 0
         self.pixels.pixel_stride = self.source.strides[0]
         self.pixels.row_stride = self.source.strides[1]
         self.pixels.channel_stride = 1
         self.pixels.depth = self.source.itemsize
         self.pixels.data = (
             <uint8_t *>self.source.buf
-            + self.pixels.top * self.pixels.row_stride
-            + self.pixels.left * self.pixels.pixel_stride
+            + (top + self.pixels.top) * self.pixels.row_stride
+            + (left + self.pixels.left) * self.pixels.pixel_stride
         )
+        return 0
+
+    cdef int hold_indices(self, int planes) except -1:
+        if planes == 3:
+            raise ValueError("target must have colour channels: truecolor has no 8-bit form")
+        self.indexed = True
         return 0
 
     @property
@@ -139,6 +152,8 @@ cdef class Canvas:
         if self.locked:
             self.locked = False
             PyBuffer_Release(&self.source)
+            if self.stand_in is not None:
+                self.stand_in.hand_back()
 
     def __dealloc__(self):
         if self.locked:
