@@ -4,15 +4,13 @@ CYTHON := $(shell find fx -name '*.pyx' -o -name '*.pxd')
 
 .PHONY: build test lint bench sanitize clean
 
-build: .venv/built
-
-.venv/installed: pyproject.toml setup.py
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
-	touch $@ .venv/built
-
-.venv/built: .venv/installed $(CYTHON)
+# Compiles only what a change of source or of settings has made stale.
+build: .venv/installed
 	$(BIN)/python setup.py --quiet build_ext --inplace
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	FX_COMPILE_LATER=1 $(BIN)/python -m pip install --quiet --editable ".[dev]"
 	touch $@
 
 test: build

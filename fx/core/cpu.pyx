@@ -2,10 +2,12 @@
 
 import importlib
 
+from fx.core.compiler cimport COMPILER_VERSION
 
-cdef extern from *:
+
+cdef extern from "fx_build.h":
     const bint FX_HAS_AVX2
-    const char *FX_COMPILER
+    const char *FX_COMPILER_NAME
     const char *FX_FLAGS
 
 
@@ -20,6 +22,6 @@ def load_kernels(name):
 
 def build_info():
     return {
-        "compiler": FX_COMPILER.decode(),
+        "compiler": f"{FX_COMPILER_NAME.decode()} {COMPILER_VERSION.decode()}",
         "flags": FX_FLAGS.decode() + " -mavx2 -mfma" * uses_avx2(),
     }

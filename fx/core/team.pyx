@@ -1,12 +1,13 @@
 """How many threads a job gets."""
 
 import os
+from pathlib import Path
 
 cimport cython
 from cpython.time cimport perf_counter
 
 
-cdef extern from *:
+cdef extern from "fx_build.h":
     const int FX_MOST_THREADS
 
 # Work that a thread must be given to repay the cost of starting and joining it.
@@ -17,8 +18,8 @@ cdef double MICROSECONDS_PER_THREAD = 30
 cdef double BUSY_MICROSECONDS = 8_000, PAUSE_MICROSECONDS = 1_000
 cdef int DEFAULT_MOST = 8  # Each thread has scratch memory of its own.
 
-cdef bint threads_started = False
-cdef bint threads_lost = False
+cdef int FORKED_WITHOUT_EXEC = 0x40  # among Linux's flags for a process
+
 cdef double busy_since = 0, busy_until = 0
 
 
@@ -32,12 +33,10 @@ cdef class Team:
 
     cdef int size_for(self, double microseconds) noexcept:
         """How many threads to use for a job of about this length."""
-        global threads_started
-        if threads_lost or self.most == 1 or microseconds < 2 * MICROSECONDS_PER_THREAD:
+        if forked or self.most == 1 or microseconds < 2 * MICROSECONDS_PER_THREAD:
             return 1
         if not self.eager and busy_for(microseconds) < BUSY_MICROSECONDS:
             return 1
-        threads_started = True
         return <int>min(<double>self.most, microseconds / MICROSECONDS_PER_THREAD)
 
 
@@ -51,14 +50,26 @@ cdef double busy_for(double microseconds) noexcept:
     return now + microseconds - busy_since
 
 
+cdef bint began_by_fork() except -1:
+    stat = Path("/proc/self/stat")
+    if not stat.exists():
+        return False
+    return int(stat.read_bytes().rpartition(b")")[2].split()[6]) & FORKED_WITHOUT_EXEC
+
+
+# In a forked child libgomp waits for ever on the parent's threads. Any library may have started
+# them, even before fx was imported, so every such child works alone.
+cdef bint forked = began_by_fork()
+
+
 def _after_fork():
-    # libgomp would wait for ever on its parent's threads, so such a child works alone.
-    global threads_lost
-    threads_lost = threads_started
+    global forked
+    forked = True
 
 
-os.register_at_fork(after_in_child=_after_fork)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
 
 
 def available_threads():
-    return FX_MOST_THREADS
+    return 1 if forked else FX_MOST_THREADS
