@@ -4,8 +4,11 @@ import math
 
 import numpy as np
 
+from fx.blobs.catalog import CATALOG
 from fx.blobs.charges import Charges
 from fx.blobs.tables import premultiplied_format
+from fx.core.canvas import Canvas
+from fx.core.team import Team
 
 #: In pixels. Beyond this a table has left the cache, and no longer wins.
 LARGEST_TABLE = 300_000
@@ -31,3 +34,18 @@ def fastest(charges: Charges) -> str:
         if premultiplied_format(charges):
             costs["cython-fixed"] = beyond + pixels * max(0.11 + 0.032 * covered, 0.055 * covered)
     return min(costs, key=costs.__getitem__)
+
+
+class Auto:
+    """A kernel that draws with whichever exact one should be fastest, and tells its `name`."""
+
+    def __init__(self, charges: Charges, team: Team) -> None:
+        self.name = fastest(charges)
+        self._kernel = CATALOG[self.name].kernel(charges, team)
+
+    @property
+    def nbytes(self) -> int:
+        return int(self._kernel.nbytes)
+
+    def draw(self, canvas: Canvas) -> None:
+        self._kernel.draw(canvas)

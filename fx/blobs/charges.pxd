@@ -15,6 +15,6 @@ cdef class Charges:
     cdef readonly int64_t edition
     cdef readonly bint subpixel
     cdef readonly double common_strength, largest, total, swing
-    cdef readonly bint any_negative, fits_float32, fits_table
+    cdef readonly bint any_off_screen, any_negative, fits_float32, fits_table
 
     cpdef refresh(self, double offset_x=*, double offset_y=*)

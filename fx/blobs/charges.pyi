@@ -20,6 +20,7 @@ class Charges:
     largest: float
     total: float
     swing: float
+    any_off_screen: bool
     any_negative: bool
     fits_float32: bool
     fits_table: bool

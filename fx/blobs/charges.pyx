@@ -20,6 +20,7 @@ cdef class Charges:
     """Positions in the frame, a row of strengths per channel, and what kernels decide by.
 
     on_screen, off_screen  how many lie inside the frame and outside it, not counting strength 0
+    any_off_screen         whether any lies outside it, whatever its strength
     edition                goes up whenever `channel_strengths` change
     common_strength        the strength of every charge if they share a positive one, else 0
     largest, total         the maximum and the sum of the absolute strengths
@@ -43,7 +44,7 @@ cdef class Charges:
         """Take the snapshot, for a frame whose top left is at the offset."""
         cdef double x, y, strength, weight, shrink, gap, additions
         cdef double positive = 0, negative = 0, largest = 0, total = 0
-        cdef bint equal = self.channels == 1
+        cdef bint inside, all_inside = True, equal = self.channels == 1
         cdef int i, channel, active = 0, on_screen = 0
         cdef int64_t next_edition = self.edition + 1
         if not self.subpixel:
@@ -68,15 +69,18 @@ cdef class Charges:
             equal &= self.weights[0, i] == self.weights[0, 0]
             largest = max(largest, fabs(strength))
             total += fabs(strength)
+            inside = 0 <= x < self.width and 0 <= y < self.height
+            all_inside &= inside
             if strength:
                 active += 1
-                on_screen += 0 <= x < self.width and 0 <= y < self.height
+                on_screen += inside
             gap = max(1.0, -x, x - self.width, -y, y - self.height)
             if strength > 0:
                 positive += strength / gap
             else:
                 negative -= strength / gap
         self.on_screen, self.off_screen = on_screen, active - on_screen
+        self.any_off_screen = not all_inside
         self.common_strength = max(self.weights[0, 0], 0) if equal and self.count else 0
         self.largest, self.total, self.any_negative = largest, total, negative > 0
         self.swing = LEVELS + 2 * min(positive, negative)
