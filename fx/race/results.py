@@ -14,6 +14,9 @@ from fx.core.cpu import build_info
 
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
+#: A machine was busy if timed code spent more than this share of its time waiting for a CPU.
+BUSY_BEYOND = 0.05
+
 
 class Measurement(BaseModel, frozen=True):
     """`value` is a median where there are quartiles. With no value and no failure, it is n/a."""
@@ -25,17 +28,83 @@ class Measurement(BaseModel, frozen=True):
     q1: Amount | None = None
     q3: Amount | None = None
     failure: str | None = None
+    #: Each process's own median, where several took part.
+    samples: tuple[Amount, ...] | None = None
+    #: The version of the asv benchmark that took it.
+    method: str | None = None
+    #: Where runs have been merged, the label of the older run that it came from.
+    origin: str | None = None
+
+    @property
+    def case(self) -> tuple[str, str, str]:
+        return self.metric, self.workload, self.impl
 
 
-class Run(BaseModel):
-    format: Literal["fx-race"] = "fx-race"
-    version: Literal[1] = 1
+class Entrant(BaseModel, frozen=True):
+    """An implementation's record, as it was when it was measured."""
+
+    name: str
+    backend: str
+    algorithm: str
+    summary: str = ""
+    parent: str | None = None
+    change: str | None = None
+    idea: str | None = None
+    exact: bool = True
+    needs: frozenset[str] = frozenset()
+    #: The kernel's class or function, and the keywords that it is given.
+    kernel: str = ""
+    switches: dict[str, str] = {}
+    #: The file that holds its loop, from "fx/" on unless it is a plugin, and a hash of its text.
+    source: str
+    digest: str
+    #: A hash of all the code that it runs.
+    fingerprint: str
+    plugin: bool = False
+
+
+class Commit(BaseModel, frozen=True):
+    hash: str
+    subject: str = ""
+
+
+class Session(BaseModel):
+    """When and where something was timed."""
+
     date: datetime
     machine: dict[str, str]
+    #: The share of the timed stretches that was spent waiting for a CPU.
+    waiting: Amount | None = None
+
+    @property
+    def busy(self) -> bool:
+        return (self.waiting or 0) > BUSY_BEYOND
+
+
+class Run(Session):
+    format: Literal["fx-race"] = "fx-race"
+    version: Literal[1] = 1
     commit: str | None = None
     subject: str | None = None
+    #: The commits between the run before and this one, oldest first.
+    skipped: list[Commit] = Field(default=[], exclude=True)
     threads: int = 1
+    #: Whether it is the whole asv suite, so that what it lacks is no longer raced.
+    complete: bool = False
     measurements: list[Measurement]
+    #: By scene. One that is missing is at version 1.
+    versions: dict[str, int] = {}
+    #: By effect, then by name.
+    entrants: dict[str, dict[str, Entrant]] = {}
+    #: The entrants' source files, by path.
+    sources: dict[str, str] = {}
+
+    @property
+    def label(self) -> str:
+        return self.commit[:8] if self.commit else f"{self.date:%Y-%m-%d %H:%M:%S}"
+
+    def version_of(self, workload: str) -> int:
+        return self.versions.get(workload.partition(" ")[0], 1)
 
 
 def describe_machine() -> dict[str, str]:

@@ -7,24 +7,28 @@ import click
 from fx.files import replacing
 from fx.race.options import OUTPUT
 
+#: The results that come with a checkout, and those that `asv run` adds.
+USUAL_RESULTS = Path("reports", "results"), Path("reports", "local")
+
 
 @click.command()
 @click.argument("results", nargs=-1, type=click.Path(exists=True, path_type=Path))
 @click.option("--output", type=OUTPUT, default="reports/index.html", show_default=True)
 def report(results: tuple[Path, ...], output: Path) -> None:
-    """Write one HTML page from asv's results folders or `fx race --json` files.
+    """Write one HTML page from asv's folders, and the JSON of `fx race` and `fx compare`.
 
-    RESULTS defaults to reports/results.
+    RESULTS defaults to reports/results and reports/local.
     """
     from fx.report import load, page
 
-    found = load.load(results or [Path("reports", "results")])
+    sources = results or [folder for folder in USUAL_RESULTS if folder.exists()]
+    found = load.load(sources)
+    for problem in found.problems:
+        click.echo(f"fx: {problem}", err=True)
+    if not (found.machines or found.comparisons):
+        raise click.ClickException(load.NO_RESULTS)
     if output.resolve() in found.files:
         raise click.UsageError(f"--output would overwrite the results in {output}")
     with replacing(output) as file:
         file.write(page.render(found).encode())
-    for problem in found.problems:
-        click.echo(f"fx: {problem}", err=True)
-    click.echo(f"Wrote {output}")
-    if not found.machines:
-        raise click.ClickException(load.NO_RESULTS)
+    click.echo(f"Wrote {output}", err=output.exists() and not output.is_file())

@@ -1,0 +1,1 @@
+"""`fx compare`: time the working tree against a commit."""
