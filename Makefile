@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 CYTHON := $(shell find fx -name '*.pyx' -o -name '*.pxd')
 
-.PHONY: build test lint bench sanitize clean
+.PHONY: build test lint bench sanitize windows clean
 
 # Compiles only what a change of source or of settings has made stale.
 build: .venv/installed
@@ -40,6 +40,10 @@ sanitize: build
 		ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc FX_EXAMPLES=200 \
 		../../$(BIN)/python -m pytest --capture=sys -k "not python- and not numpy- and not numba-" \
 		tests/blobs tests/particles tests/test_target.py tests/test_checks.py tests/test_process.py
+
+# Needs mingw-w64.
+windows: .venv/installed
+	$(BIN)/python tools/windows_wheel.py "$(or $(WINDOWS_PYTHON),$(error set WINDOWS_PYTHON=DIR))"
 
 clean:
 	rm -rf build .asv .venv
