@@ -1,13 +1,16 @@
 """The one interface."""
 
-import threading
+import copy
+import inspect
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, TypeAlias
+from functools import cache
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fx.core import arguments
+from fx.core.locks import new_lock
 from fx.core.palette import Palette, PaletteLike
 from fx.core.team import Team
 
@@ -20,14 +23,46 @@ Target: TypeAlias = "NDArray[np.uint8] | NDArray[np.uint32] | pygame.Surface"
 class Effect(ABC):
     """Something that moves with `step` and appears with `draw`."""
 
+    #: The attributes that a copy or a pickle leaves out, and `_rebuild` makes again.
+    _REBUILT: ClassVar[tuple[str, ...]] = ()
     _impl: str
 
     def __init__(self, size: arguments.Pair, palette: PaletteLike, threads: int | None) -> None:
         self._size = arguments.size(size)
         self._palette = Palette(palette)
-        self._team = Team(None if threads is None else arguments.whole("threads", threads, 1))
+        self._threads = None if threads is None else arguments.whole("threads", threads, 1)
+        self._prepare_for_threads()
+
+    def _prepare_for_threads(self) -> None:
+        self._team = Team(self._threads)
         # Kernels release the GIL, so without this a second thread could free what they are using.
-        self._lock = threading.Lock()
+        self._lock = new_lock()
+
+    def _rebuild(self) -> None:  # noqa: B027
+        """Make the attributes in `_REBUILT` from the others."""
+
+    if not TYPE_CHECKING:  # A type checker would take this to allow every name.
+
+        def __setattr__(self, name, value):
+            if not name.startswith("_") and not _is_settable(type(self), name):
+                raise AttributeError(
+                    f"{type(self).__name__} has no setting {name!r}", name=name, obj=self
+                )
+            object.__setattr__(self, name, value)
+
+    def __getstate__(self) -> dict[str, Any]:
+        left_out = ("_team", "_lock", *self._REBUILT)
+        with self._lock:
+            state = {name: value for name, value in vars(self).items() if name not in left_out}
+        return state | {"_palette": self._palette.rgba}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _palette=Palette(state["_palette"]))
+        self._prepare_for_threads()
+        self._rebuild()
+
+    def __copy__(self) -> Self:
+        return copy.deepcopy(self)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -68,3 +103,12 @@ class Effect(ABC):
     def __repr__(self) -> str:
         width, height = self.size
         return f"<{type(self).__name__} {width}x{height}, {len(self):,} by {self.impl}>"
+
+
+@cache
+def _is_settable(effect: type, name: str) -> bool:
+    """A misspelt setting must not pass for one. A program's own subclass may hold anything."""
+    if effect.__module__.partition(".")[0] != "fx":
+        return True
+    declared = any(name in inspect.get_annotations(base) for base in effect.__mro__)
+    return declared or hasattr(getattr(effect, name, None), "__set__")

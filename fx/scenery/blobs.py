@@ -32,6 +32,8 @@ CHARGE_COLORS = [
 class OrbitingBlobs(Blobs):
     """`orbits[i]` holds charge i's multiples of cos a, sin a, cos 2a, sin 2a and 1, per axis."""
 
+    orbits: np.ndarray
+
     def __init__(
         self, size: tuple[int, int], count: int, seed: int, truecolor: bool = False, **options: Any
     ) -> None:
