@@ -9,15 +9,23 @@ def rounded(value: float) -> str:
 
 
 def duration(seconds: float) -> str:
-    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
-    return f"{rounded(seconds * scale)} {unit}"
+    return _scaled(seconds, {"s": 1, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9})
 
 
 def memory(size: float) -> str:
-    if size < 1e3:
-        return f"{size:.0f} B"
-    return f"{rounded(size / 1e3)} KB" if size < 1e6 else f"{rounded(size / 1e6)} MB"
+    return f"{size:.0f} B" if size < 999.5 else _scaled(size, {"GB": 1e9, "MB": 1e6, "KB": 1e3})
 
 
 def times(ratio: float) -> str:
     return f"{rounded(ratio)}x" if ratio >= 0.095 else f"1/{rounded(1 / ratio)}"
+
+
+def change(speed_up: float) -> str:
+    """Always a ratio of at least 1, with its direction in a word."""
+    return f"{times(speed_up)} faster" if speed_up >= 1 else f"{times(1 / speed_up)} slower"
+
+
+def _scaled(value: float, sizes: dict[str, float]) -> str:
+    """In the first unit of which there is at least one, once rounded."""
+    unit = next((unit for unit, size in sizes.items() if value >= 0.9995 * size), [*sizes][-1])
+    return f"{rounded(value / sizes[unit])} {unit}"

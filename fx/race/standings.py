@@ -1,14 +1,19 @@
 """A run's measurements, arranged for reading: who is fastest, and whether that is clear."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from fx import units
-from fx.race.results import Measurement, Run
+from fx.race import fingerprint
+from fx.race.results import Entrant, Measurement, Run
 from fx.race.workloads import FLOOR
+from fx.registry import KINDS
 from fx.scenery import SCENES
 
 #: Medians closer than this ratio are never called different, whatever their quartiles.
 SAME_WITHIN = 1.05
+#: The backends that are other people's libraries.
+PEERS = ("numba", "pygame")
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,8 @@ class Timing:
     median: float
     q1: float
     q3: float
+    #: Where runs have been merged, the older run that it came from.
+    origin: str | None = None
 
     def __str__(self) -> str:
         return units.duration(self.median)
@@ -32,8 +39,20 @@ class Timing:
     def against(self, other: "Timing") -> str:
         if not self.differs_from(other):
             return "no clear difference"
-        ratio = other.median / self.median
-        return f"{units.times(ratio)} faster" if ratio > 1 else f"{units.times(1 / ratio)} slower"
+        return units.change(other.median / self.median)
+
+
+@dataclass(frozen=True)
+class Rung:
+    """A timed implementation, and the one that it is fairly compared with."""
+
+    record: Entrant
+    timing: Timing
+    #: Its nearest ancestor that was timed, and the untimed ones between, whose changes count too.
+    base: Timing | None
+    between: tuple[str, ...]
+    #: How many of its ancestors were timed.
+    depth: int
 
 
 def effect_of(workload: str) -> str:
@@ -49,6 +68,12 @@ class Standings:
             cases = self.tables.setdefault(found.metric, {})
             cases.setdefault(found.workload, {})[found.impl] = found
         self.failures = [found for found in run.measurements if found.failure]
+        self._records = {
+            (effect, name): entrant
+            for effect, entrants in run.entrants.items()
+            for name, entrant in entrants.items()
+        }
+        self._timings: dict[tuple[str, str], dict[str, Timing]] = {}
 
     def workloads(self, effect: str | None = None) -> list[str]:
         """Those on which something was timed."""
@@ -64,26 +89,95 @@ class Standings:
 
     def timings(self, workload: str, metric: str = "frame") -> dict[str, Timing]:
         """Fastest first."""
-        timings = [
-            Timing(impl, found.value, found.q1 or found.value, found.q3 or found.value)
-            for impl, found in self.measurements(workload, metric).items()
-            if found.value
-        ]
-        return {timing.impl: timing for timing in sorted(timings, key=lambda each: each.median)}
+        if (workload, metric) not in self._timings:
+            timings = [
+                Timing(impl, value, found.q1 or value, found.q3 or value, found.origin)
+                for impl, found in self.measurements(workload, metric).items()
+                if (value := found.value)
+            ]
+            timings.sort(key=lambda timing: timing.median)
+            self._timings[workload, metric] = {timing.impl: timing for timing in timings}
+        return self._timings[workload, metric]
+
+    def record(self, workload: str, impl: str) -> Entrant:
+        """As it was measured. If the run does not say, as it is now, but with no digest."""
+        key = effect_of(workload), impl
+        if key not in self._records:
+            self._records[key] = _unrecorded(*key)
+        return self._records[key]
+
+    def ancestors(self, workload: str, impl: str) -> list[str]:
+        """Its parent first."""
+        line = [impl]
+        while (parent := self.record(workload, line[-1]).parent) and parent not in line:
+            line.append(parent)
+        return line[1:]
 
     def is_exact(self, workload: str, impl: str) -> bool:
-        levels = self.value("error", workload, impl) if effect_of(workload) == "blobs" else 0
-        return impl != FLOOR and not impl.endswith("-interp") and (levels or 0) <= 1
+        return impl != FLOOR and self.record(workload, impl).exact
 
-    def podium(self, workload: str) -> list[Timing]:
+    def caveat(self, workload: str, first: str, second: str, metric: str = "frame") -> str:
+        """Why the ratio between two is more than the doing of a backend or of tuning, if it is."""
+        reasons = []
+        ours, theirs = (self.record(workload, impl).algorithm for impl in (first, second))
+        if ours != theirs and FLOOR not in (first, second):
+            reasons.append(f"different algorithms: “{ours}” against “{theirs}”")
+        timings = self.timings(workload, metric)
+        if len({timings[impl].origin for impl in (first, second) if impl in timings}) > 1:
+            reasons.append("timed in different runs")
+        return "; ".join(reasons)
+
+    def ladder(self, workload: str, metric: str = "frame") -> list[Rung]:
+        """All that were timed but the floor, each after its base. Short branches come first."""
+        timings = self.timings(workload, metric)
+        children: dict[str | None, list[Rung]] = {}
+        for impl in self.measurements(workload, metric):
+            if impl in timings and impl != FLOOR:
+                line = self.ancestors(workload, impl)
+                # A damaged file may hold a circle of parents, which has no first rung.
+                timed = [
+                    n for n in line if n in timings and impl not in self.ancestors(workload, n)
+                ]
+                base = timings[timed[0]] if timed else None
+                between = tuple(line[: line.index(base.impl)]) if base else ()
+                rung = Rung(self.record(workload, impl), timings[impl], base, between, len(timed))
+                children.setdefault(base.impl if base else None, []).append(rung)
+
+        def descendants(impl: str | None) -> Iterator[Rung]:
+            branches = [[rung, *descendants(rung.timing.impl)] for rung in children.get(impl, [])]
+            for branch in sorted(branches, key=lambda rungs: max(rung.depth for rung in rungs)):
+                yield from branch
+
+        return list(descendants(None))
+
+    def podium(self, workload: str, metric: str = "frame") -> list[Timing]:
         """The exact implementations, fastest first."""
-        timings = self.timings(workload).values()
+        timings = self.timings(workload, metric).values()
         return [timing for timing in timings if self.is_exact(workload, timing.impl)]
 
-    def margin(self, workload: str) -> str:
+    def margin(self, workload: str, metric: str = "frame") -> str:
         """How the winner stands to the rest."""
-        winner, *others = self.podium(workload)
+        winner, *others = self.podium(workload, metric)
         level = [other.impl for other in others if not winner.differs_from(other)]
         if level:
             return f"no clear difference from {', '.join(level)}"
-        return f"{winner.against(others[0])} than {others[0].impl}" if others else "unopposed"
+        if not others:
+            return "unopposed"
+        caveat = self.caveat(workload, winner.impl, others[0].impl, metric)
+        return f"{winner.against(others[0])} than {others[0].impl}" + f"; {caveat}" * bool(caveat)
+
+
+def _unrecorded(effect: str, impl: str) -> Entrant:
+    if record := KINDS[effect].catalog.get(impl):
+        return fingerprint.entrant(effect, record).model_copy(update={"digest": ""})
+    # The first results files hold only names, which told these two facts.
+    backend, exact = impl.partition("-")[0], not impl.endswith("-interp")
+    return Entrant(
+        name=impl,
+        backend=backend if backend in PEERS else "plugin",
+        algorithm="not recorded",
+        exact=exact,
+        source="",
+        digest="",
+        fingerprint="",
+    )
