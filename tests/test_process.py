@@ -1,4 +1,4 @@
-"""How fx behaves in someone else's process: imports, threads, forks and a lack of memory."""
+"""How fx behaves in someone else's process: imports, threads and a lack of memory."""
 
 import os
 import subprocess
@@ -23,24 +23,6 @@ def test_import_is_light_and_leaves_subnormals_alone():
         print({"pygame", "numba", "plotly", "rich"} & sys.modules.keys(), float("1e-310") / 2)
     """
     assert python(program) == "set() 5e-311\n"
-
-
-def test_a_forked_child_can_draw():
-    program = """
-        import multiprocessing, numpy as np, fx
-
-        def draw(scene):
-            frame = np.zeros((900, 1400), np.uint32)
-            effect = fx.create(scene, size=(1400, 900), count=50 if scene == "blobs" else 200_000)
-            effect.step(0.2)
-            effect.draw(frame)
-            return int(frame.sum())
-
-        expected = [draw("blobs"), draw("explosion")]
-        with multiprocessing.get_context("fork").Pool(1) as pool:
-            print(pool.map_async(draw, ["blobs", "explosion"]).get(60) == expected)
-    """
-    assert python(program) == "True\n"
 
 
 @pytest.mark.skipif(

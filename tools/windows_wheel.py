@@ -38,7 +38,9 @@ def main(home: Path) -> None:
         tags = "--python-tag", tag, "--abi-tag", tag
         run("wheel", "tags", "--remove", *tags, *Path(folder).glob("*.whl"))
         folders = os.pathsep.join(str(runtime_dll(name).parent) for name in RUNTIME_DLLS)
-        run("delvewheel", "repair", "--add-path", folders, "-w", "dist", *Path(folder).glob("*.whl"))
+        run(
+            "delvewheel", "repair", "--add-path", folders, "-w", "dist", *Path(folder).glob("*.whl")
+        )
 
 
 def runtime_dll(name: str) -> Path:

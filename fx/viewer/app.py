@@ -7,23 +7,25 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pygame
-from PIL import Image
+from PIL import Image, ImageOps
 
 from fx import registry
 from fx.files import replacing
 from fx.race import workloads
 from fx.scenery import SCENES
 from fx.viewer import layout
-from fx.viewer.painter import Painter
+from fx.viewer.ladder import able
+from fx.viewer.painter import BACKGROUND, Painter
 from fx.viewer.pane import Snapshot
 from fx.viewer.stage import Cast
-from fx.viewer.state import MOST_PANES, State
+from fx.viewer.state import MOST_PANES, State, showcase
 from fx.viewer.worker import Worker
 
 #: How many frames a screenshot or a recording runs for, unless told.
 CAPTURE_FRAMES = 120
 #: A GIF counts in hundredths of a second, so every third frame lasts exactly five.
 RECORD_EVERY, RECORD_MILLISECONDS = 3, 50
+SMALLEST_WINDOW = 320, 200
 UNSEEN_DRIVERS = ("dummy", "offscreen")
 
 
@@ -37,13 +39,13 @@ class Viewer:
             # X11 shows pixels directly. By way of OpenGL, with no GPU, it takes half the frame.
             os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
         self.window = pygame.Window("fx view", size, resizable=True)
+        self.window.minimum_size = SMALLEST_WINDOW
         pygame.key.set_repeat(350, 40)
         self.state = State(cast, size, mode)
         self.snapshots: list[Snapshot] = []
         self._painter, self._clock = Painter(), pygame.Clock()
         self._worker = Worker(self.state.cast)
         self._job: Future[list[Snapshot]] | None = None
-        self._fit_window()
         self._repaint()
 
     def turn(self) -> bool:
@@ -54,12 +56,13 @@ class Viewer:
         if self.state.cast != self._worker.cast:
             self._worker.abandon()
             self._worker, self._job, self.snapshots = Worker(self.state.cast), None, []
-            self._fit_window()
+            self.state.running = ()
         if self._job is None and (cue := self.state.next_cue()):
             self._job = self._worker.submit(cue)
         arrived = self._job is not None and bool(wait([self._job], 0.04).done)
         if self._job and arrived:
             self.snapshots, self._job = self._job.result(), None
+            self.state.running = tuple(snapshot.record.name for snapshot in self.snapshots)
         if arrived or events:
             self._repaint()
         if self._job is None and (self.seen or not arrived):
@@ -81,16 +84,18 @@ class Viewer:
         self._worker.abandon()
         self.window.destroy()
 
-    def _fit_window(self) -> None:
-        least = layout.least_window(len(self.state.cast.impls))
-        if self.window.minimum_size != least:  # Setting it would undo a resize in progress.
-            self.window.minimum_size = least
-
     def _repaint(self) -> None:
         screen = self.window.get_surface()
-        self.state.window = screen.size
-        self._painter.paint(screen, self.state, self.snapshots)
+        size = self.state.window = layout.page_for(screen.size, len(self.state.cast.impls))
+        page = screen if size == screen.size else pygame.Surface(size, 0, 32)
+        self._painter.paint(page, self.state, self.snapshots)
+        if page is not screen:
+            screen.blit(pygame.transform.smoothscale(page, screen.size))
         self.window.flip()
+
+    def _on_page(self, position: tuple[int, int]) -> tuple[int, int]:
+        zoom = self.state.window[0] / self.window.size[0]
+        return int(position[0] * zoom), int(position[1] * zoom)
 
     def _handle(self, event: pygame.Event) -> None:
         match event.type:
@@ -100,11 +105,11 @@ class Viewer:
                 shift = getattr(event, "mod", 0) & pygame.KMOD_SHIFT
                 self.state.press(pygame.key.name(event.key), bool(shift))
             case pygame.MOUSEBUTTONDOWN if event.button == pygame.BUTTON_LEFT:
-                self.state.mouse_down(event.pos)
+                self.state.mouse_down(self._on_page(event.pos))
             case pygame.MOUSEBUTTONUP if event.button == pygame.BUTTON_LEFT:
                 self.state.mouse_up()
             case pygame.MOUSEMOTION:
-                self.state.mouse_move(event.pos)
+                self.state.mouse_move(self._on_page(event.pos))
 
 
 def choose_cast(
@@ -115,21 +120,27 @@ def choose_cast(
     count: int | None,
     threads: int,
 ) -> Cast:
-    """With no scene, the implementations decide the effect."""
+    """With no scene, it is the first that all the implementations can run."""
     if patterns:
         workloads.enter_peers(patterns)
-    blobs, particles = ([*registry.CATALOGS[name], "auto"] for name in ("blobs", "particles"))
-    if scene is None:
-        named = [registry.select([name], blobs + particles) for name in patterns or plugged_in]
-        scene = "blobs" if all(set(names) & set(blobs) for names in named) else "explosion"
-    effect = SCENES[scene].effect
-    valid = blobs if effect == "blobs" else particles
+    known = ["auto", *dict.fromkeys(name for each in registry.CATALOGS.values() for name in each)]
+    named = [set(registry.select([name], known)) for name in patterns or plugged_in]
+
+    def suits(scene: str) -> bool:
+        return all(names & {"auto", *able(workloads.Workload.of(scene))} for names in named)
+
+    workload = workloads.Workload.of(scene or next(filter(suits, SCENES), "blobs"), size, count)
+    valid = [*able(workload), "auto"]
+    for name in patterns:
+        if record := workload.kind.catalog.get(name):
+            record.require(sorted(SCENES[workload.scene].features), workload.kind.catalog)
+            valid += [name] * (name not in valid)
     impls, own = registry.select(patterns, valid), [name for name in plugged_in if name in valid]
     if not impls:
-        impls = [*own[: MOST_PANES - 1], "auto"] if own else list(registry.KINDS[effect].showcase)
+        impls = [*own[: MOST_PANES - 1], "auto"] if own else list(showcase(workload))
     if len(impls) > MOST_PANES:
         raise ValueError(f"--impl names {len(impls)} panes, and the most is {MOST_PANES}")
-    return Cast(workloads.Workload.of(scene, size, count), tuple(impls), threads)
+    return Cast(workload, tuple(impls), threads)
 
 
 def view(
@@ -148,7 +159,10 @@ def view(
 
         def on_frame(number: int) -> None:
             if film and number % RECORD_EVERY == 0:
-                images.append(viewer.picture().quantize(255))
+                picture = viewer.picture()
+                if images:  # A GIF has one size, however the window changes.
+                    picture = ImageOps.pad(picture, images[0].size, color=BACKGROUND)
+                images.append(picture.quantize(255))
 
         viewer.run(frames, on_frame)
         if still:

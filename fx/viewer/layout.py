@@ -9,10 +9,13 @@ from pygame import Rect
 Size = tuple[int, int]
 
 GAP = 12
-HEADER, FOOTER = 40, 30
+HEADER, FOOTER = 40, 48
 TITLE, FIGURES = 28, 92
 #: Narrower than this, a pane's figures would run into each other.
 LEAST_WIDTH = 300
+LEAST_PICTURE = 60
+#: Room for the help.
+LEAST_HEIGHT = 350
 
 
 @dataclass(frozen=True)
@@ -74,9 +77,16 @@ def best_window(desktop: Size, frame: Size, count: int) -> Size:
     return max(used.width, 2 * LEAST_WIDTH) + 2 * GAP, used.height + HEADER + FOOTER
 
 
+def page_for(window: Size, count: int) -> Size:
+    """The size to lay out in. A window that is too small shows a larger page, scaled down."""
+    zoom = max(1, *(least / side for least, side in zip(least_window(count), window, strict=True)))
+    return math.ceil(window[0] * zoom), math.ceil(window[1] * zoom)
+
+
 def least_window(count: int) -> Size:
     rows = math.ceil(count / 2)
-    return 2 * LEAST_WIDTH + 2 * GAP, HEADER + FOOTER + rows * (TITLE + FIGURES + GAP + 40)
+    height = HEADER + FOOTER + rows * (TITLE + FIGURES + GAP + LEAST_PICTURE)
+    return 2 * LEAST_WIDTH + 2 * GAP, max(height, LEAST_HEIGHT)
 
 
 def _scale(window: Size, frame: Size, count: int, columns: int) -> float:

@@ -1,5 +1,6 @@
 """Draws the window from the state and the panes' snapshots."""
 
+import textwrap
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -25,6 +26,7 @@ CAPTIONS = {
     "race": "same time for each, as many frames as it can",
 }
 ERROR_PIXELS = pack(ERROR_COLORS, ARGB)
+LETTER_WIDTH = 6  # on average, in the footer
 LENS_CELL, LENS_CELLS = 36, (9, 7)
 
 
@@ -72,14 +74,22 @@ class Painter:
         middle = height - layout.FOOTER // 2
         problems = [each.verdict.problem for each in self.snapshots if each.verdict]
         if problem := next(filter(None, problems), None):
-            self._text(problem, 18, VERDICT_COLORS["different"], midleft=(layout.GAP, middle))
-        else:
-            self._text(CAPTIONS[state.mode], 18, DIM, midleft=(layout.GAP, middle))
-            self._text("H for keys", 18, DIM, midright=(width - layout.GAP, middle))
+            self._text(problem, 18, VERDICT_COLORS["different"], midleft=(layout.GAP, middle - 9))
+        elif self.snapshots:
+            self._text(self._rung(), 18, TEXT, midleft=(layout.GAP, middle - 9))
+        self._text(CAPTIONS[state.mode], 18, DIM, midleft=(layout.GAP, middle + 9))
+        self._text("H for keys", 18, DIM, midright=(width - layout.GAP, middle + 9))
+
+    def _rung(self) -> str:
+        """How the selected pane differs from its parent, cut to the window's width."""
+        record = self.snapshots[self.state.selected].record
+        text = f"From {record.parent}: {record.change}" if record.change else record.summary
+        room = (self.screen.width - 2 * layout.GAP) // LETTER_WIDTH
+        return textwrap.shorten(text.replace("\0", ""), room, placeholder="...")
 
     def _title(self, number: int, rect: Rect) -> None:
         snapshot = self.snapshots[number] if self.snapshots else None
-        name = snapshot.impl if snapshot else self.state.cast.impls[number]
+        name = snapshot.record.name if snapshot else self.state.cast.impls[number]
         if number == self.state.selected:
             self.screen.fill(ACCENT, (*rect.topleft, 3, rect.height))
         left = self._text(name, 21, TEXT, midleft=(rect.x + 10, rect.centery + 1))
@@ -159,7 +169,7 @@ class Painter:
             kind, values = "error", verdict.differences
         elif verdict and verdict.levels is not None and len(verdict.levels) == 1:
             kind, values = "level", verdict.levels[0]
-        sampled = snapshot.impl.endswith("-interp")
+        sampled = not snapshot.record.exact
         caption = f"x {x}, y {y}: {kind}" + "; framed are computed" * sampled
         self._text(caption, 18, TEXT, topleft=(lens.x + 8, lens.y + 8))
         for row, column in np.ndindex(rows, columns):

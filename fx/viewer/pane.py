@@ -1,34 +1,27 @@
 """One implementation in the viewer: its effect, its picture and its figures."""
 
-import math
 import statistics
 from collections import deque
 from dataclasses import dataclass
-from time import thread_time
+from time import perf_counter
 
 import numpy as np
 
-from fx.core.arguments import MAX_PARTICLES
+from fx.core.implementation import Implementation
 from fx.core.judge import Frame, Judge, Verdict
-from fx.particles.system import Particles
 from fx.race.workloads import Workload
 from fx.scenery import SCENES
-from fx.scenery.blobs import OrbitingBlobs
-from fx.scenery.scene import CLASSIC_SIZE
+from fx.scenery.touch import Point, touch_for
 
 HISTORY = 360  # frames in a graph: enough for a whole explosion
 BLACK = 0xFF000000
-BURST_TICKS = 90
-BURSTS_AT_ONCE = 6
-
-Point = tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Snapshot:
     """What is on screen for a pane. The verdict is of this very `frame`."""
 
-    impl: str
+    record: Implementation
     frame: Frame
     verdict: Verdict | None
     count: int
@@ -49,20 +42,15 @@ class Pane:
         self.frame = np.zeros(workload.size[::-1], np.uint32)
         self._times: deque[float] = deque(maxlen=HISTORY)
         self._memory: deque[int] = deque(maxlen=HISTORY)
-        self._burst_size = math.ceil(workload.count / 12)
+        self._blank = blank_picture(workload)
         self._frames_run = 0
         self.restart()
 
     def restart(self) -> None:
-        options = {}
-        if self.workload.effect == "particles":
-            # A pool that filled up would accept different particles in different number formats.
-            capacity = self.workload.count + BURSTS_AT_ONCE * self._burst_size
-            options["capacity"] = min(capacity, MAX_PARTICLES)
-        self.effect = self.workload.create(self._impl, self._threads, **options)
+        self._touch = touch_for(self.workload.effect, self.workload.count)
+        self.effect = self.workload.create(self._impl, self._threads, **self._touch.options)
         self._own_palette = self.effect.palette
         self._palette: str | None = None
-        self._bursts = deque([-BURST_TICKS] * BURSTS_AT_ONCE, BURSTS_AT_ONCE)
 
     @property
     def finished(self) -> bool:
@@ -72,18 +60,18 @@ class Pane:
         if name != self._palette:
             self.effect.palette, self._palette = name or self._own_palette, name
 
-    def advance(self, ticks: int, held: tuple[int, Point] | None = None) -> None:
-        """Step and draw, timing those alone. The clock stops while the window's thread runs."""
+    def advance(self, ticks: int, held: Point | None = None) -> None:
+        """Step and draw, timing those alone."""
         effect = self.effect
-        if isinstance(effect, Particles):
-            self.frame.fill(BLACK)
+        if not self.workload.kind.overwrites:
+            self.frame[...] = self._blank
         try:
-            start = thread_time()
+            start = perf_counter()
             effect.step(ticks / 60)
-            if held and isinstance(effect, OrbitingBlobs):
-                effect.move(*held)
+            if held:
+                self._touch.hold(effect, held)
             effect.draw(self.frame)
-            seconds = thread_time() - start
+            seconds = perf_counter() - start
         except Exception as error:  # A plugin can raise anything.
             raise ValueError(f"{effect.impl} failed: {type(error).__name__}: {error}") from error
         self._frames_run += ticks
@@ -91,16 +79,15 @@ class Pane:
             self._times.append(max(seconds, 1e-9))
             self._memory.append(effect.nbytes)
 
-    def burst(self, point: Point) -> None:
-        if isinstance(self.effect, Particles) and self._bursts[0] + BURST_TICKS <= self._frames_run:
-            self._bursts.append(self._frames_run)
-            speed, life = 200 * self.workload.size[1] / CLASSIC_SIZE[1], BURST_TICKS / 60
-            self.effect.emit(self._burst_size, point, (0, speed), life=(life / 2, life))
+    def press(self, point: Point) -> None:
+        self._touch.press(self.effect, point, self._frames_run)
 
     def snapshot(self, judge: Judge | None) -> Snapshot:
-        impl, frame = self.effect.impl, self.frame.copy()
-        verdict = (
-            judge.judge(self.workload.kind.catalog[impl], self.effect, frame) if judge else None
-        )
+        record, frame = self.workload.kind.catalog[self.effect.impl], self.frame.copy()
+        verdict = judge.judge(record, self.effect, frame) if judge else None
         history = tuple(self._times), tuple(self._memory)
-        return Snapshot(impl, frame, verdict, len(self.effect), self._frames_run, *history)
+        return Snapshot(record, frame, verdict, len(self.effect), self._frames_run, *history)
+
+
+def blank_picture(workload: Workload) -> Frame:
+    return np.full(workload.size[::-1], BLACK, np.uint32)

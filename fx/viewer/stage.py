@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from time import thread_time
+from time import perf_counter
 
-import numpy as np
-
-from fx.blobs.field import Blobs
 from fx.core.judge import Judge
 from fx.race.workloads import Workload
-from fx.viewer.pane import Pane, Point, Snapshot
+from fx.scenery.touch import Point
+from fx.viewer.pane import Pane, Snapshot
 
 #: Seconds of each displayed frame that the panes share equally in a race.
 RACE_BUDGET = 0.011
@@ -45,7 +43,6 @@ class Stage:
         self._references = [] if cast.racing else [Pane(cast.workload, name) for name in names]
         self._order = self.panes + self._references
         self._credit = dict.fromkeys(self.panes, 0.0)
-        self._charge: int | None = None
 
     def play(self, cue: Cue, abandoned: Callable[[], bool] = bool) -> list[Snapshot]:
         # Whoever runs first warms the cache for its neighbour, so the order alternates.
@@ -53,37 +50,28 @@ class Stage:
         if self._references and cue.ticks and all(pane.finished for pane in self._references):
             for pane in everyone:
                 pane.restart()
-        held = self._held(cue)
         for pane in everyone:
             if abandoned():
                 return []
             for point in cue.clicks:
-                pane.burst(point)
+                pane.press(point)
             pane.use_palette(cue.palette)
             if self.cast.racing and cue.ticks:
-                self._spend_budget(pane, cue, held)
+                self._spend_budget(pane, cue)
             else:
-                pane.advance(cue.ticks, held)
+                pane.advance(cue.ticks, cue.dragged_to)
         judge = None if self.cast.racing else self._judge()
         return [pane.snapshot(judge) for pane in self.panes]
 
-    def _held(self, cue: Cue) -> tuple[int, Point] | None:
-        effect = self.panes[0].effect
-        if cue.clicks and isinstance(effect, Blobs) and len(effect):
-            self._charge = int(np.hypot(*(effect.positions - cue.clicks[-1]).T).argmin())
-        if self._charge is None or cue.dragged_to is None:
-            return None
-        return self._charge, cue.dragged_to
-
-    def _spend_budget(self, pane: Pane, cue: Cue, held: tuple[int, Point] | None) -> None:
+    def _spend_budget(self, pane: Pane, cue: Cue) -> None:
         """A frame that overruns is paid for out of the following budgets."""
-        deadline = thread_time() + self._credit[pane] + RACE_BUDGET / len(self.panes)
-        while thread_time() < deadline:
+        deadline = perf_counter() + self._credit[pane] + RACE_BUDGET / len(self.panes)
+        while perf_counter() < deadline:
             if pane.finished:
                 pane.restart()
                 pane.use_palette(cue.palette)
-            pane.advance(1, held)
-        self._credit[pane] = deadline - thread_time()
+            pane.advance(1, cue.dragged_to)
+        self._credit[pane] = deadline - perf_counter()
 
     def _judge(self) -> Judge:
         companions = {pane.effect.impl: (pane.effect, pane.frame) for pane in self._references}

@@ -6,10 +6,10 @@ from typing import TypeVar
 
 from fx.core import palette
 from fx.race.workloads import Workload
-from fx.registry import CATALOGS, KINDS
 from fx.scenery import SCENES
-from fx.viewer import layout
-from fx.viewer.pane import Point
+from fx.scenery.touch import Point
+from fx.viewer import ladder, layout
+from fx.viewer.ladder import able
 from fx.viewer.stage import Cast, Cue
 
 Item = TypeVar("Item")
@@ -23,6 +23,8 @@ HELP = {
     "S": "next scene (Shift: previous)",
     "1 to 6, Tab": "select a pane",
     "I": "its next implementation (Shift: previous)",
+    "[, ]": "its parent on the ladder, or the next rung",
+    "L": "it beside its parent, alone",
     "Up, Down": "double or halve the count",
     "P": "next palette (Shift: previous)",
     "G, D, W, T": "grid, difference, wipe, race",
@@ -41,9 +43,11 @@ class State:
         self.paused = self.magnifying = self.helping = False
         self.palette: str | None = None
         self.selected = 0
+        #: What each pane runs, which for "auto" is known only once it has drawn.
+        self.running: tuple[str, ...] = ()
         self.divider = 0.5
         self.pointer = (-1, -1)
-        self._impls_by_effect = {name: kind.showcase for name, kind in KINDS.items()}
+        self._impls_by_effect: dict[str, tuple[str, ...]] = {}
         self._steps = 0
         self._stale = True
         self._clicks: list[Point] = []
@@ -107,9 +111,15 @@ class State:
             case "1" | "2" | "3" | "4" | "5" | "6" if int(key) <= len(cast.impls):
                 self.selected = int(key) - 1
             case "i":
-                impls, names = list(cast.impls), ["auto", *CATALOGS[cast.workload.effect]]
-                impls[self.selected] = _after(names, impls[self.selected], turn)
-                self.cast = replace(cast, impls=tuple(impls))
+                names = ["auto", *able(cast.workload)]
+                self._set_impl(_after(names, cast.impls[self.selected], turn))
+            case "[" | "]" | "page down" | "page up":
+                step = ladder.parent if key in ("[", "page down") else ladder.child
+                self._set_impl(
+                    step(cast.workload, self._selected_impl) or cast.impls[self.selected]
+                )
+            case "l" if parent := ladder.parent(cast.workload, self._selected_impl):
+                self.cast, self.selected = replace(cast, impls=(parent, self._selected_impl)), 1
             case "up" | "down":
                 most = cast.workload.kind.most
                 count = cast.workload.count * 2 if key == "up" else cast.workload.count // 2
@@ -147,19 +157,41 @@ class State:
     def mouse_up(self) -> None:
         self._dragging, self._wiping = None, False
 
+    @property
+    def _selected_impl(self) -> str:
+        impl = self.cast.impls[self.selected]
+        return self.running[self.selected] if impl == "auto" and self.running else impl
+
+    def _set_impl(self, name: str) -> None:
+        impls = list(self.cast.impls)
+        impls[self.selected] = name
+        self.cast = replace(self.cast, impls=tuple(impls))
+
     def _set_mode(self, mode: str) -> None:
         self.mode, self.cast = mode, replace(self.cast, racing=mode == "race")
 
     def _set_scene(self, scene: str) -> None:
-        workload, effect = self.cast.workload, SCENES[scene].effect
-        self._impls_by_effect[workload.effect] = self.cast.impls
-        count = workload.count if effect == workload.effect else None
-        impls = self._impls_by_effect[effect]
-        self.cast = replace(
-            self.cast, workload=Workload.of(scene, workload.size, count), impls=impls
+        """Panes keep their implementations, as far as those can run the scene."""
+        before = self.cast.workload
+        self._impls_by_effect[before.effect] = self.cast.impls
+        alike = (SCENES[scene].effect, SCENES[scene].count) == (
+            before.effect,
+            SCENES[before.scene].count,
         )
+        workload = Workload.of(scene, before.size, before.count if alike else None)
+        names = ["auto", *able(workload)]
+        kept = tuple(
+            name for name in self._impls_by_effect.get(workload.effect, ()) if name in names
+        )
+        impls = kept or showcase(workload)
+        self.cast = replace(self.cast, workload=workload, impls=impls)
         self.selected = min(self.selected, len(impls) - 1)
 
 
+def showcase(workload: Workload) -> tuple[str, ...]:
+    names = able(workload)
+    return tuple(name for name in workload.kind.showcase if name in names) or ("auto",)
+
+
 def _after(items: Sequence[Item], current: Item, turn: int) -> Item:
-    return items[(items.index(current) + turn) % len(items)]
+    return items[(items.index(current) + turn) % len(items)] if current in items else items[0]
