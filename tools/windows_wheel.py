@@ -1,4 +1,4 @@
-"""Cross-build a wheel for a 64-bit Windows Python with mingw-w64: make windows WINDOWS_PYTHON=DIR"""
+"""Cross-build a wheel for a 64-bit Windows Python with mingw-w64, for `make windows`."""
 
 import os
 import re

@@ -154,7 +154,8 @@ def view(
         still, film = (
             path and stack.enter_context(replacing(path)) for path in (screenshot, record)
         )
-        viewer, images = Viewer(cast, mode), []
+        viewer = Viewer(cast, mode)
+        images: list[Image.Image] = []
         stack.callback(viewer.close)
 
         def on_frame(number: int) -> None:

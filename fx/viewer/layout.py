@@ -71,10 +71,11 @@ def wipe_cards(window: Size, frame: Size) -> list[Card]:
 
 def best_window(desktop: Size, frame: Size, count: int) -> Size:
     """A window that the cards fill, at about twice the classic size if the desktop has room."""
-    room = min(desktop[0] - 40, 1500), min(desktop[1] - 90, 980 if count > 1 else 800)
+    room = min(desktop[0] - 40, 1500), min(desktop[1] - 90, 1000 if count > 1 else 820)
     first, *others = (card.whole for card in cards(room, frame, count))
     used = first.unionall(others)
-    return max(used.width, 2 * LEAST_WIDTH) + 2 * GAP, used.height + HEADER + FOOTER
+    least = least_window(count)
+    return max(used.width + 2 * GAP, least[0]), max(used.height + HEADER + FOOTER, least[1])
 
 
 def page_for(window: Size, count: int) -> Size:

@@ -8,11 +8,12 @@ import pygame
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 import fx
 from fx import registry
 from fx.viewer import layout
-from fx.viewer.app import Viewer, choose_cast
+from fx.viewer.app import Viewer, choose_cast, view
 from fx.viewer.painter import VERDICT_COLORS
 
 FAST = {
@@ -103,7 +104,50 @@ def test_changing_a_pane_and_the_count(start):
     press("2", "up")
     press("i", mod=pygame.KMOD_LSHIFT)
     changed = play(viewer)[1]
-    assert (changed.impl, changed.count) == ("cython-fixed", 12)
+    assert (changed.record.name, changed.count) == ("cython-fixed", 12)
+
+
+def test_stepping_along_a_ladder(start):
+    viewer = start("blobs", ["cython-fixed-interp"])
+    press("[")
+    assert play(viewer)[0].record.name == "cython-fixed"
+    press("]")
+    (rung,) = play(viewer)
+    assert rung.record.parent == "cython-fixed"
+    press("l")
+    assert [each.record.name for each in play(viewer)] == ["cython-fixed", rung.record.name]
+
+
+@pytest.mark.parametrize("size", [(560, 380), (320, 200), (900, 250)])
+def test_no_pane_covers_the_footer_of_a_small_window(start, size):
+    viewer = start("fountain", [*FAST["particles"], "auto"], 100)
+    viewer.window.size = size
+    play(viewer, 2)
+    page = pygame.Rect((0, 0), viewer.state.window)
+    assert viewer.picture().size == size
+    for _, card in viewer.state.shown:
+        assert page.contains(card.whole)
+        assert card.whole.bottom <= page.bottom - layout.FOOTER
+    mouse(pygame.MOUSEBUTTONDOWN, np.multiply(card.title.center, size[0] / page.width).tolist())
+    play(viewer)
+    assert viewer.state.selected == 3
+
+
+def test_a_recording_is_not_cropped_by_a_resize(tmp_path, monkeypatch):
+    def double_after_the_first(self, frames, on_frame):
+        for number in range(4):
+            play_on(self, 1, lambda _: None)
+            on_frame(number)
+            if not number:
+                self.window.size = [2 * side for side in self.window.size]
+
+    play_on = Viewer.run
+    monkeypatch.setattr(Viewer, "run", double_after_the_first)
+    view(choose_cast("blobs", ["auto"], [], None, None, 1), "grid", 4, None, tmp_path / "r.gif")
+    with Image.open(tmp_path / "r.gif") as film:
+        film.seek(1)
+        top_right = np.asarray(film.convert("RGB"))[:40, -60:]
+    assert top_right[..., 2].max() > 150  # The mode's name, in blue.
 
 
 def test_dragging_a_charge_moves_it_in_every_pane(start):
