@@ -1,28 +1,35 @@
 """The `fx` command. Each subcommand imports what it alone needs, so that all start quickly."""
 
+import faulthandler
 import os
 import signal
+import subprocess
 import sys
+from pathlib import Path
 from typing import NoReturn
 
 import click
-from rich.console import Console
-from rich.table import Table
 
 from fx import registry
-from fx.race import workloads
+from fx.build import checkout
+from fx.build.process import BuildError
+from fx.race import terminal, workloads
+from fx.race.columns import Column, print_table
 from fx.race.command import race
-from fx.race.options import PLAIN, plugin_option
+from fx.race.options import plugin_option
 from fx.report.command import report
 from fx.scenery import SCENES
 from fx.viewer.command import view
+
+#: The commands that time the working tree, and so must not run an old binary.
+TIMING = ("race", "view", "compare")
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="fx-bench")
 @click.pass_context
 def commands(context: click.Context) -> None:
-    """Race blobs and particle systems in Python, numpy and Cython."""
+    """Race blobs, particles and goo in Python, numpy and Cython."""
     if context.invoked_subcommand is None:
         click.echo(context.get_help())
 
@@ -32,16 +39,17 @@ def commands(context: click.Context) -> None:
 def list_everything(plugged_in: list[str]) -> None:
     """Show the scenes and the implementations."""
     workloads.enter_peers()
-    sections = {"scene": {name: scene.summary for name, scene in SCENES.items()}}
+    console = terminal.console()
+    summaries = Column("summary", [scene.summary for scene in SCENES.values()], prose=True)
+    effects = Column("effect", [scene.effect for scene in SCENES.values()], rank=1, left=True)
+    print_table(console, [Column("scene", list(SCENES)), effects, summaries])
     for effect, catalog in registry.CATALOGS.items():
-        sections[effect] = {name: record.summary for name, record in catalog.items()}
-    console = Console(**PLAIN)
-    for heading, summaries in sections.items():
-        table = Table(heading, "", box=None, pad_edge=False)
-        table.columns[0].no_wrap, table.columns[0].min_width = True, 21
-        for name, summary in summaries.items():
-            table.add_row(name, summary, style="green" if name in plugged_in else "")
-        console.print(table, "")
+        console.print()
+        records = catalog.values()
+        summaries = Column("summary", [record.summary for record in records], prose=True)
+        parents = Column("parent", [record.parent or "" for record in records], rank=1, left=True)
+        styles = ["green" if name in plugged_in else "" for name in catalog]
+        print_table(console, [Column(effect, list(catalog)), summaries, parents], styles)
 
 
 for command in race, view, report:
@@ -51,7 +59,11 @@ for command in race, view, report:
 def main() -> None:
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.__stderr__:
+        faulthandler.enable(sys.__stderr__)  # Says which plugin, if one writes out of bounds.
     try:
+        if _is_timing(sys.argv[1:]) and checkout.rebuild(announce=_announce_rebuild):
+            _start_again()
         commands(prog_name="fx", standalone_mode=False)
     except click.ClickException as error:
         _fail(error.format_message(), error.exit_code)
@@ -59,10 +71,30 @@ def main() -> None:
         _fail("interrupted", 130)
     except MemoryError:
         _fail("out of memory: try a smaller --size or --count", 1)
+    except BuildError as error:
+        headline, *details = str(error).splitlines()
+        _fail(headline, 1, *details)
     except (ValueError, OSError) as error:
         _fail(str(error), 1)
 
 
-def _fail(message: str, status: int) -> NoReturn:
-    click.echo(f"fx: {' '.join(message.splitlines())}", err=True)
+def _is_timing(words: list[str]) -> bool:
+    return bool(words) and words[0] in TIMING and not {"-h", "--help"}.intersection(words)
+
+
+def _announce_rebuild(source: Path) -> None:
+    click.echo(f"fx: rebuilding, since {source} or what it uses has changed", err=True)
+
+
+def _start_again() -> NoReturn:
+    """This process has loaded the old binaries."""
+    words = [sys.executable, *sys.orig_argv[1:]]
+    if os.name == "posix":
+        os.execv(sys.executable, words)
+    sys.exit(subprocess.call(words))  # Windows' exec gives the prompt back at once.
+
+
+def _fail(message: str, status: int, *details: str) -> NoReturn:
+    for line in f"fx: {message}", *details:
+        click.echo(terminal.printable(line, sys.stderr.encoding), err=True)
     sys.exit(status)

@@ -1,16 +1,18 @@
 """The one list of implementations, which feeds tests, benchmarks, report and viewer."""
 
 import fnmatch
-import inspect
 import re
 import runpy
+import sys
 from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from fx.blobs.kind import BLOBS
 from fx.core import arguments
 from fx.core.implementation import Implementation
+from fx.core.kind import Kind
 from fx.particles.kind import PARTICLES
 
 KernelClass = TypeVar("KernelClass", bound=type)
@@ -21,7 +23,7 @@ RESERVED = ("auto", "reference", "floor")
 
 
 def implementations(effect: str) -> list[Implementation]:
-    """Every implementation of "blobs" or of "particles"."""
+    """Every implementation of an effect, such as "blobs"."""
     return list(CATALOGS[arguments.choice("effect", effect, CATALOGS)].values())
 
 
@@ -34,36 +36,88 @@ def select(patterns: Iterable[str], names: Collection[str]) -> list[str]:
     ]
 
 
+def kind_of(kernel: object) -> Kind | None:
+    """The effect that this is a kernel class of, if it is one."""
+    bases = kernel.__mro__ if isinstance(kernel, type) else ()
+    return next((kind for kind in KINDS.values() if kind.plugin_base in bases), None)
+
+
 def register(
-    name: str, summary: str = "", exact: bool = True, fixed: bool = False
+    name: str,
+    summary: str = "",
+    exact: bool | None = None,
+    fixed: bool | None = None,
+    *,
+    parent: str | None = None,
+    change: str | None = None,
+    features: Iterable[str] | None = None,
+    pool: str | None = None,
 ) -> Callable[[KernelClass], KernelClass]:
-    """Decorate a subclass of `BlobKernel` or `ParticleKernel` to enter it in the race.
+    """Decorate a kernel class, such as a subclass of `BlobKernel`, to enter it in the race.
 
     Blobs that are not `exact` are held to the interpolated picture. Particles are given a dynamic
-    pool of float32, or of 16.16 integers if `fixed`.
+    `pool` of float32, or of 16.16 integers if `fixed`. The race shows what its one `change` gains
+    over its `parent`, and verifies the `features` that it claims: by default, all the usual ones.
+
+    A copy of a ladder's rung has that rung as its parent, and its facts as the defaults.
     """
     if not isinstance(name, str) or not re.fullmatch(r"\w[\w.+-]*", name):
         raise ValueError(f"name must be letters, digits and hyphens, not {name!r}")
+    for argument, text in ("summary", summary), ("change", change or ""):
+        if not isinstance(text, str):
+            raise TypeError(f"{argument} must be a string, not {text!r}")
 
     def enter(kernel: KernelClass) -> KernelClass:
-        bases = {kind.plugin_base: kind for kind in KINDS.values()}
-        kind = next((bases[base] for base in getattr(kernel, "__mro__", ()) if base in bases), None)
+        kind = kind_of(kernel)
         if kind is None:
-            raise TypeError("register takes a subclass of fx.BlobKernel or fx.ParticleKernel")
+            raise TypeError("register takes a kernel class, such as a subclass of fx.BlobKernel")
         if name in kind.catalog or name in RESERVED:
             raise ValueError(f"name {name!r} is taken")
-        kind.catalog[name] = kind.plugin_record(
+        rung = kind.catalog.get(getattr(kernel, "rung", ""))
+        like = rung or kind.catalog[kind.plugin_like]
+        usual = getattr(kernel, "features", rung.features if rung else kind.plugin_features)
+        base = rung if parent is None else _record("parent", parent, kind)
+        kind.catalog[name] = replace(
+            like,
             name=name,
             summary=summary,
             kernel=kernel,
             backend="plugin",
-            source=Path(inspect.stack(0)[1].filename),
-            exact=exact,
-            fixed=fixed,
+            algorithm=(base or like).algorithm,
+            source=_source(kernel),
+            exact=like.exact if exact is None else bool(exact),
+            parent=base and base.name,
+            change=change,
+            idea=None,
+            features=_features(usual if features is None else features, kind),
+            needs=frozenset(),
+            **_storage(fixed, pool, kind),
         )
         return kernel
 
     return enter
+
+
+def _record(argument: str, name: str, kind: Kind) -> Any:
+    return kind.catalog[arguments.choice(argument, name, kind.catalog)]
+
+
+def _features(claimed: Iterable[str], kind: Kind) -> frozenset[str]:
+    known = sorted({feature for record in kind.catalog.values() for feature in record.features})
+    listed = [claimed] if isinstance(claimed, str) else claimed
+    return frozenset(arguments.choice("features", feature, known) for feature in listed)
+
+
+def _storage(fixed: bool | None, pool: str | None, kind: Kind) -> dict[str, Any]:
+    if kind.plugin_storage:
+        return kind.plugin_storage(fixed, pool)
+    if pool is not None:
+        raise ValueError(f"pool does not apply to {kind.name}")
+    return {}
+
+
+def _source(kernel: type) -> Path:
+    return Path(getattr(sys.modules.get(kernel.__module__), "__file__", None) or "<unknown>")
 
 
 def load_plugin(path: Path) -> list[str]:

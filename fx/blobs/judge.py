@@ -1,7 +1,7 @@
 """Hold blobs to the formula in float64."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,11 @@ from fx.core.effect import Effect
 from fx.core.implementation import Implementation
 from fx.core.judge import Frame, Judge, Verdict, first_wrong
 from fx.core.palette import ARGB, pack
+
+#: Beyond this many pixels x charges, one convolution is quicker than a pass per charge.
+CONVOLVED_BEYOND = 1e8
+#: A convolution needs 150 bytes a pixel, and rounds by about 1e-16 of the total strength.
+MOST_CONVOLVED_PIXELS, MOST_CONVOLVED_STRENGTH = 1e7, 1e9
 
 
 class BlobJudge(Judge):
@@ -30,8 +35,12 @@ class BlobReference:
         colors = blobs.colors
         shares = np.ones((len(blobs), 1)) if colors is None else colors / 255
         positions = blobs.positions if blobs.subpixel else np.floor(blobs.positions)
+        if colors is not None and blobs.palette[:, 3].min() < 255:
+            shares = np.c_[shares, np.ones(len(blobs))]  # The plain sum picks the alpha.
         # One more row and column, which is where interpolation takes its last samples.
-        self._padded = _levels(np.add(blobs.size, 1), positions, shares * blobs.strengths[:, None])
+        size, strengths = np.add(blobs.size, 1), shares * blobs.strengths[:, None]
+        method = convolved_levels if _suits_convolving(size, positions, strengths) else summed_levels
+        self._padded = method(size, positions, strengths)
         self._colors = pack(blobs.palette, ARGB)
 
     @cached_property
@@ -71,14 +80,18 @@ class BlobReference:
     def _paint(self, levels: NDArray[np.uint8]) -> NDArray[np.uint32]:
         if len(levels) == 1:
             return np.asarray(self._colors.take(levels[0]))
-        red, green, blue = levels.astype(np.uint32)
-        return np.asarray(red << 16 | green << 8 | blue | 0xFF000000, np.uint32)
+        red, green, blue = levels[:3].astype(np.uint32)
+        alpha = self._colors.take(levels[3]) >> 24 if len(levels) == 4 else 255
+        return np.asarray(alpha << 24 | red << 16 | green << 8 | blue, np.uint32)
 
     def _read_levels(self, frame: Frame, expected: NDArray[np.uint8]) -> tuple[Frame, Any]:
         """The levels that these colours stand for, and the places whose colour is none of ours."""
-        if len(expected) == 3:
-            channels = np.stack([(frame >> shift).astype(np.uint8) for shift in ARGB[:3]])
-            return channels, frame < 0xFF000000
+        if len(expected) > 1:
+            *channels, alpha = ((frame >> shift).astype(np.uint8) for shift in ARGB)
+            if len(expected) == 3:
+                return np.stack(channels), alpha != 255
+            nearby = (expected[3] + np.array([[[-1]], [[0]], [[1]]])).clip(0, 255)
+            return np.stack([*channels, expected[3]]), (self._colors[nearby] >> 24 != alpha).all(0)
         levels = expected.copy()
         painted = self.pixels if expected is self.levels else self._paint(expected)
         places, colors, flat = np.flatnonzero(frame != painted), frame.ravel(), levels.ravel()
@@ -97,7 +110,38 @@ class BlobReference:
         return levels, np.unravel_index(places, frame.shape)
 
 
-def _levels(size: Frame, positions: Frame, strengths: Frame) -> NDArray[np.uint8]:
+def _suits_convolving(size: Frame, positions: Frame, strengths: Frame) -> bool:
+    return bool(
+        CONVOLVED_BEYOND / max(len(positions), 1) < size.prod() < MOST_CONVOLVED_PIXELS
+        and np.abs(strengths).max() < MOST_CONVOLVED_STRENGTH / len(positions)
+        and ((positions >= 0) & (positions < size) & (positions == np.floor(positions))).all()
+    )
+
+
+def convolved_levels(size: Frame, positions: Frame, strengths: Frame) -> NDArray[np.uint8]:
+    """As `summed_levels`, for charges on pixels of the frame."""
+    width, height = size
+    # Twice the frame, so that nothing wraps round, in lengths with small factors.
+    shape = -(-height // 16) * 32, -(-width // 16) * 32
+    columns, rows = positions.astype(np.intp).T
+    levels = np.empty((strengths.shape[1], height, width), np.uint8)
+    for plane, channel in zip(levels, strengths.T, strict=True):
+        charge = np.zeros((height, width))
+        np.add.at(charge, (rows, columns), channel)
+        product = np.fft.rfft2(charge, shape) * _spectrum(*shape)
+        plane[:] = np.fft.irfft(np.fft.ifft(product, axis=0)[:height])[:, :width].clip(0, 255)
+    return levels
+
+
+@lru_cache(1)
+def _spectrum(height: int, width: int) -> Frame:
+    dy, dx = np.ogrid[:height, :width]
+    distance = np.sqrt(np.minimum(dx, width - dx) ** 2 + np.minimum(dy, height - dy) ** 2)
+    return np.fft.rfft2(1 / np.maximum(distance, 1)).real.copy()
+
+
+def summed_levels(size: Frame, positions: Frame, strengths: Frame) -> NDArray[np.uint8]:
+    """(channels, h, w) levels, from (n, 2) positions and (n, channels) strengths."""
     width, height = size
     levels = np.empty((strengths.shape[1], height, width), np.uint8)
     band = max(1, 32_768 // width)  # Keeps the temporaries in cache.

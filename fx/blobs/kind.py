@@ -1,10 +1,24 @@
 """What the tools know of blobs."""
 
-from fx.blobs.catalog import CATALOG, plugin_record
+import math
+
+from fx.blobs.battery import BATTERY
+from fx.blobs.catalog import CATALOG
 from fx.blobs.judge import BlobJudge
 from fx.blobs.kernel import BlobKernel
 from fx.core.arguments import MAX_CHARGES
-from fx.core.kind import Kind
+from fx.core.kind import Kind, Sample
+
+#: The short rungs are there to be compared on the small workloads.
+RUNGS = [name for name, record in CATALOG.items() if hasattr(record.kernel, "rung")]
+HOPELESS_BEYOND = {
+    "python": 3e6,
+    "numpy": 2e8,
+    **dict.fromkeys(RUNGS, 2e8),
+    # These do not visit every charge at every pixel.
+    "numpy-multilevel": 1e10,
+    "numpy-fft": math.inf,
+}
 
 BLOBS = Kind(
     name="blobs",
@@ -12,11 +26,15 @@ BLOBS = Kind(
     unit="charges",
     most=MAX_CHARGES,
     work=lambda pixels, count: pixels * count,
-    hopeless_beyond={"python": 3e6, "numpy": 2e8},
+    hopeless_beyond=HOPELESS_BEYOND,
+    # About one orbit. Its frames all cost alike, so a few of them will do.
+    sample=Sample(frames=120, seconds=0.005),
     overwrites=True,
     judge=BlobJudge,
+    battery=BATTERY,
     describe_error=lambda levels: f"{levels:g} level" + "s" * (levels != 1),
     plugin_base=BlobKernel,
-    plugin_record=plugin_record,
+    plugin_like="numpy-direct",
+    plugin_features=CATALOG["numpy-direct"].features - {"subpixel"},
     showcase=("python-fixed", "numpy-fixed", "cython-fixed"),
 )

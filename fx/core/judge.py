@@ -1,9 +1,9 @@
 """What it means to judge a frame. Each effect has its own judge, which all the tools use."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,10 @@ from fx.core.implementation import Implementation
 
 #: (h, w) uint8 levels or palette indices, or (h, w) uint32 0xAARRGGBB.
 Frame = NDArray[Any]
+
+OPAQUE_BLACK = 0xFF000000
+#: In every byte of a frame that must be overwritten, so that a pixel left out is not taken as dark.
+UNWRITTEN = 0xA5
 
 _ERROR_STOPS = {
     0: (0, 0, 0, 255),
@@ -51,7 +55,7 @@ class Judge(ABC):
 
     @staticmethod
     def companions(records: Iterable[Implementation]) -> list[str]:
-        """The implementations that must be run in step with these, to judge them."""
+        """The implementations to run in step with these. Given none, those needed to judge any."""
         return []
 
     @abstractmethod
@@ -61,6 +65,29 @@ class Judge(ABC):
     @abstractmethod
     def judge(self, record: Implementation, effect: Effect, frame: Frame) -> Verdict:
         """`frame` is what `effect`, an instance of `record`, has just drawn."""
+
+
+class Wrong(ValueError):
+    """An implementation failed a judge. The message says how."""
+
+
+class Shot(NamedTuple):
+    """Asks that the effect be drawn on a copy of `frame`, and judged."""
+
+    effect: Effect
+    frame: Frame
+    offset: tuple[int, int] | None = None
+
+
+class Drill(NamedTuple):
+    """A small test for the implementations that declare all of `features`.
+
+    `play` makes an effect with the implementation that it is given, and yields what to judge.
+    """
+
+    name: str
+    features: Iterable[str]
+    play: Callable[[str], Iterator[Shot]]
 
 
 def first_wrong(wrong: NDArray[np.bool_], expected: Frame, actual: Frame) -> str:

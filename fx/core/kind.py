@@ -1,11 +1,18 @@
 """All that the tools know of an effect, so that none of them asks which effect it has."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from fx.core.implementation import Implementation
-from fx.core.judge import Judge
+from fx.core.judge import Drill, Judge
+
+
+class Sample(NamedTuple):
+    """A sample times this many frames, or as many of them as fit in these seconds."""
+
+    frames: int
+    seconds: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,15 +24,25 @@ class Kind:
     most: int
     #: Units of work in a frame, from its pixels and its count.
     work: Callable[[int, int], float]
-    #: By backend, the most work that it is asked to do per frame.
+    #: By feature, how many times the work it is to draw a scene that uses it.
+    heavier: Mapping[str, float] = field(default_factory=dict)
+    #: By implementation, or else by backend, the most work that it is asked to do per frame.
     hopeless_beyond: Mapping[str, float]
+    sample: Sample
     #: Whether `draw` writes every pixel, rather than drawing over what is there.
     overwrites: bool
     judge: type[Judge]
+    #: What every implementation is held to before it is timed.
+    battery: Sequence[Drill]
     #: A verdict's error, as people read it.
     describe_error: Callable[[float], str]
-    #: What a plugin subclasses, and its record from what `register` is told.
+    #: What a plugin subclasses.
     plugin_base: type
-    plugin_record: Callable[..., Implementation]
+    #: The implementation whose facts a plugin has, where it does not declare its own.
+    plugin_like: str
+    #: What a plugin claims unless it says otherwise.
+    plugin_features: frozenset[str]
+    #: Record fields, from `register`'s `fixed` and `pool`. None if there is no such choice.
+    plugin_storage: Callable[[bool | None, str | None], dict[str, Any]] | None = None
     #: The implementations that the viewer opens with.
     showcase: tuple[str, ...]

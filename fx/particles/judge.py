@@ -1,7 +1,11 @@
-"""Hold particles to a run in float64."""
+"""Hold particles to a run in float64: first their state, then their picture.
+
+Rounding puts a few particles in the next pixel, or bounces them a tick late. The states say which
+those are, so the picture is excused only where they lie, and must be right everywhere else.
+"""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +15,29 @@ from fx.core.implementation import Implementation
 from fx.core.judge import Frame, Judge, Verdict, first_wrong
 from fx.particles.catalog import FIXED_REFERENCE, REFERENCE
 from fx.particles.record import ParticleImplementation
+from fx.particles.system import Particles
 
-#: The share of lit pixels that may lie over a pixel from their place: a bounce can be a tick late.
-STRAY_SHARE = 0.01
+#: (5, n): x, y, vx, vy and age.
+State = NDArray[np.float64]
+Hashes = NDArray[np.uint64]
+
+#: Two particles match if they are within a sixth of this in every row, and never if beyond it.
+CELL = np.array([0.25, 0.25, 2, 2, 1 / 128])
+#: The share of particles that may match none of the reference's, and a number for small counts.
+STRAY_SHARE, STRAYS = 0.01, 1
+#: The share of particles that may lie in another pixel than the reference's, and a number.
+SHIFTED_SHARE, SHIFTED = 0.1, 4
+#: The share of lit pixels that may differ with no excuse.
+UNEXPLAINED_SHARE = 0.0005
+#: How far a channel may be off for an implementation that is not exact.
+INEXACT_LEVELS = 8
+
+_MIXERS = np.random.default_rng(0).integers(0, 2**64, len(CELL), np.uint64) | np.uint64(1)
+
+
+class Sighting(NamedTuple):
+    state: State
+    frame: Frame
 
 
 class ParticleJudge(Judge):
@@ -22,51 +46,152 @@ class ParticleJudge(Judge):
         return [REFERENCE.name] + [FIXED_REFERENCE] * any(map(_is_fixed, records))
 
     def __init__(self, effect: Effect, companions: Mapping[str, tuple[Effect, Frame]]) -> None:
-        self._frames = {name: frame for name, (_, frame) in companions.items()}
-        self._live = len(companions[REFERENCE.name][0])
+        self._seen = {
+            name: Sighting(state_of(other), frame) for name, (other, frame) in companions.items()
+        }
+        self._reach = _reach(effect)
 
     def judge(self, record: Implementation, effect: Effect, frame: Frame) -> Verdict:
-        twin = self._frames[FIXED_REFERENCE] if _is_fixed(record) else None
-        verdict = judge_particles(frame, self._frames[REFERENCE.name], twin)
-        if not verdict.problem and abs(len(effect) - self._live) > max(self._live / 100, 1):
-            miscount = f"expected {self._live:,} live particles, got {len(effect):,}"
-            return replace(verdict, problem=miscount)
-        return verdict
+        actual, reference = Sighting(state_of(effect), frame), self._seen[REFERENCE.name]
+        twin = self._seen.get(FIXED_REFERENCE) if _is_fixed(record) else None
+        differs = frame != reference.frame
+        lit = _lit(frame, reference.frame)
+        slack = 0 if record.exact else INEXACT_LEVELS
+        problem = (
+            _state_problem(actual.state, reference.state)
+            or (twin and _twin_problem(actual.state, twin.state))
+            or _picture_problem(actual, twin or reference, self._reach, slack, lit)
+        )
+        error = min(100 * np.count_nonzero(differs) / max(lit, 1), 100)
+        return Verdict(float(error), differs.view(np.uint8) * np.uint8(255), problem or None)
+
+
+def state_of(particles: Any) -> State:
+    positions = particles.positions
+    velocities = getattr(particles, "velocities", positions * 0)
+    return np.vstack([positions.T, velocities.T, getattr(particles, "ages", positions[:, 0] * 0)])
+
+
+def _reach(particles: Effect) -> int:
+    """How many pixels from its position a particle may draw."""
+    assert isinstance(particles, Particles)
+    return particles._kernel.style.size // 2
 
 
 def _is_fixed(record: Implementation) -> bool:
     return isinstance(record, ParticleImplementation) and record.code == "i"
 
 
-def judge_particles(frame: Frame, expected: Frame, twin: Frame | None = None) -> Verdict:
-    """Compare with the float64 reference's frame. Both must have been drawn on the same colour.
+def _lit(first: Frame, second: Frame) -> int:
+    return int(np.count_nonzero((first | second) & (0xFFFFFF if first.itemsize > 1 else 0xFF)))
 
-    Nearly every lit pixel must have its colour within a pixel in the other frame. `twin` is
-    another fixed-point implementation's frame, which a fixed-point one must match exactly.
+
+def _state_problem(actual: State, expected: State) -> str | None:
+    count, expected_count = actual.shape[1], expected.shape[1]
+    allowed = STRAYS + STRAY_SHARE * expected_count
+    if abs(count - expected_count) > allowed:
+        return f"expected {expected_count:,} live particles, got {count:,}"
+    if not np.isfinite(actual).all():
+        return "a position, a velocity or an age is not finite"
+    strays, missing = _unmatched(actual, expected)
+    wrong = max(strays.shape[1], missing.shape[1])
+    if wrong <= allowed:
+        return None
+    return (
+        f"{wrong:,} of {expected_count:,} particles are wrong: "
+        f"expected {_first(missing)}, got {_first(strays)}"
+    )
+
+
+def _twin_problem(actual: State, twin: State) -> str | None:
+    if np.array_equal(actual[:4], twin[:4]):
+        return None
+    both = min(actual.shape[1], twin.shape[1])
+    first = np.append((actual[:4, :both] != twin[:4, :both]).any(axis=0), True).argmax()
+    return (
+        f"fixed point must match {FIXED_REFERENCE} bit for bit: "
+        f"expected {_first(twin[:, first:], 10)}, got {_first(actual[:, first:], 10)}"
+    )
+
+
+def _first(state: State, digits: int = 5) -> str:
+    if not state.size:
+        return "none"
+    x, y, vx, vy, age = (f"{value:.{digits}g}" for value in state[:, 0])
+    return f"one at ({x}, {y}) with velocity ({vx}, {vy}) and age {age}"
+
+
+def _unmatched(first: State, second: State) -> tuple[State, State]:
+    """Those of each with no match in the other. One late death shifts the order, so it is ignored.
+
+    Particles in the same cell of a grid cancel. A cell's edge can part two close ones, but each
+    row parts them in at most one of these shifted grids, and there is one grid more than rows.
     """
-    differs = frame != expected
-    differences = differs.view(np.uint8) * np.uint8(255)
-    error, problem = 0.0, None
-    if differs.any():
-        visible = 0xFFFFFF if frame.dtype == np.uint32 else 0xFF
-        lit = max(int(np.count_nonzero((frame | expected) & visible)), 1)
-        y, x = np.divmod(np.flatnonzero(differs), frame.shape[1])
-        stray = _is_stray(frame, expected, y, x, visible) | _is_stray(
-            expected, frame, y, x, visible
-        )
-        error = min(100 * len(y) / lit, 100)
-        if stray.sum() > 2 * max(STRAY_SHARE * lit, 1):
-            differs[y, x] = stray
-            problem = first_wrong(differs, expected, frame)
-    if problem is None and twin is not None and not np.array_equal(frame, twin):
-        problem = first_wrong(frame != twin, twin, frame)
-    return Verdict(error, differences, problem)
+    bits = max(first.shape[1], second.shape[1], 1 << 12).bit_length() + 1
+    grids = len(CELL) + 1
+    for grid in range(grids):
+        # Offset by a half, so that round numbers do not lie on the first grid's edges.
+        hashes = [_hash(state, (grid + 0.5) / grids) for state in (first, second)]
+        buckets = [(each >> np.uint64(64 - bits)).view(np.intp) for each in hashes]
+        left_over = _unbalanced(1 << bits, buckets, hashes)
+        first, second = first[:, left_over[buckets[0]]], second[:, left_over[buckets[1]]]
+    return first, second
 
 
-def _is_stray(frame: Frame, other: Frame, y: Frame, x: Frame, visible: int) -> NDArray[np.bool_]:
-    height, width = frame.shape
-    rows = (y + np.array([[[-1]], [[0]], [[1]]])).clip(0, height - 1)
-    columns = (x + np.array([[-1], [0], [1]])).clip(0, width - 1)
-    colors = frame[y, x]
-    unmatched = (other[rows, columns] != colors).all(axis=(0, 1))
-    return np.asarray(unmatched & (colors & visible != 0))
+def _hash(state: State, shift: float) -> Hashes:
+    hashes = np.zeros(state.shape[1], np.uint64)
+    for row, cell, mixer in zip(state, CELL, _MIXERS, strict=True):
+        scaled = np.floor(row * (1 / cell) + shift)
+        hashes += scaled.view(np.uint64) >> np.uint64(20)  # The low bits of a whole number are 0.
+        hashes *= mixer
+    return hashes
+
+
+def _unbalanced(size: int, buckets: list[Any], weights: list[Any]) -> NDArray[np.bool_]:
+    """The buckets in which the two sides' weights do not add up to the same."""
+    totals = np.zeros(size, weights[0].dtype)
+    np.add.at(totals, buckets[0], weights[0])
+    np.subtract.at(totals, buckets[1], weights[1])
+    return np.asarray(totals != 0)
+
+
+def _picture_problem(
+    actual: Sighting, expected: Sighting, reach: int, slack: int, lit: int
+) -> str | None:
+    wrong = actual.frame != expected.frame
+    if slack:
+        got, wanted = (each.frame[wrong][:, None].view(np.uint8) for each in (actual, expected))
+        wrong[wrong] = np.abs(got.astype(np.int16) - wanted).max(axis=1) > slack
+    if not wrong.any():
+        return None
+    count = expected.state.shape[1]
+    shifted = _shifted(actual.state, expected.state, wrong.shape, reach)
+    # Each one is missing from one pixel and appears in another.
+    if np.count_nonzero(shifted) <= 2 * (SHIFTED + SHIFTED_SHARE * count):
+        wrong &= ~_spread(shifted, reach)
+    if np.count_nonzero(wrong) <= UNEXPLAINED_SHARE * lit:
+        return None
+    return first_wrong(wrong, expected.frame, actual.frame)
+
+
+def _shifted(first: State, second: State, shape: tuple[int, ...], margin: int) -> NDArray[np.bool_]:
+    """The pixels, of the frame and a margin round it, that do not hold the same ages in both."""
+    height, width = shape[0] + 2 * margin, shape[1] + 2 * margin
+    places, weights = [], []
+    for state in first, second:
+        x, y = np.floor(state[:2]) + margin
+        inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
+        places.append(np.where(inside, y * width + x, height * width).astype(np.intp))
+        # Squared, so that two ages seldom add up to two others.
+        weights.append((state[4] * 256 + 1_000).astype(np.int32) ** 2)
+    return _unbalanced(height * width + 1, places, weights)[:-1].reshape(height, width)
+
+
+def _spread(marks: NDArray[np.bool_], reach: int) -> NDArray[np.bool_]:
+    """The pixels within `reach` of a mark, less the margin of that width."""
+    if not reach:
+        return marks
+    covered = np.zeros(np.subtract(marks.shape, 2 * reach), bool)
+    for y, x in np.argwhere(marks).tolist():
+        covered[max(y - 2 * reach, 0) : y + 1, max(x - 2 * reach, 0) : x + 1] = True
+    return covered

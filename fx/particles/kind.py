@@ -1,23 +1,42 @@
 """What the tools know of particles."""
 
-from fx.core.arguments import MAX_PARTICLES
-from fx.core.kind import Kind
-from fx.particles.catalog import CATALOG, plugin_record
+from typing import Any
+
+from fx.core import arguments
+from fx.core.kind import Kind, Sample
+from fx.particles.battery import BATTERY
+from fx.particles.catalog import CATALOG, POOLS
 from fx.particles.judge import ParticleJudge
 from fx.particles.kernel import Kernel
+
+
+def _storage(fixed: bool | None, pool: str | None) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    if fixed is not None:
+        fields["code"] = "i" if fixed else "f"
+    if pool is not None:
+        fields["dynamic"] = arguments.choice("pool", pool, POOLS) == "dynamic"
+    return fields
+
 
 PARTICLES = Kind(
     name="particles",
     catalog=CATALOG,
     unit="particles",
-    most=MAX_PARTICLES,
+    most=arguments.MAX_PARTICLES,
     work=lambda pixels, count: count,
+    heavier={"looks": 50},
     hopeless_beyond={"python": 1e4, "numpy": 1e6},
+    # Enough frames to include a compaction of the pool.
+    sample=Sample(frames=30, seconds=0.1),
     overwrites=False,
     judge=ParticleJudge,
+    battery=BATTERY,
     describe_error=lambda percent: f"{percent:.2f}%",
     plugin_base=Kernel,
-    plugin_record=plugin_record,
+    plugin_like="numpy-float-dynamic",
+    plugin_features=CATALOG["numpy-float-dynamic"].features - {"tiles", "looks"},
+    plugin_storage=_storage,
     showcase=(
         *("python-fixed-dynamic", "numpy-fixed-dynamic"),
         *("cython-fixed-static", "cython-fixed-dynamic"),

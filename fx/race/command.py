@@ -1,19 +1,19 @@
 """`fx race`."""
 
 import sys
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import click
-from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
+from fx import plugins
 from fx.core.team import available_threads
-from fx.files import replacing
-from fx.race import workloads
+from fx.files import STDOUT, is_open_as, replacing
+from fx.race import terminal, workloads
 from fx.race.options import (
     OUTPUT,
-    PLAIN,
     count_option,
     plugin_option,
     scene_argument,
@@ -30,6 +30,7 @@ from fx.race.options import (
 @size_option
 @count_option
 @threads_option
+@click.option("--cold", is_flag=True, help="Also time frames as a game meets them: caches cold.")
 @click.option("--suite", is_flag=True, help="Race every workload that asv does. Takes minutes.")
 @click.option("--json", "json_path", type=OUTPUT, help="Also save the results, for `fx report`.")
 @plugin_option
@@ -39,6 +40,7 @@ def race(
     size: tuple[int, int] | None,
     count: int | None,
     threads: int,
+    cold: bool,
     suite: bool,
     json_path: Path | None,
     plugged_in: list[str],
@@ -53,23 +55,45 @@ def race(
         scenes = [scene] if scene else [load.scene for load in workloads.QUICK]
         loads = [workloads.Workload.of(name, size, count) for name in scenes]
     workloads.enter_peers(patterns)
-    errors = Console(stderr=True, **PLAIN)
-    columns = BarColumn(20), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    contest = runner.Race(loads, patterns, min(threads, available_threads()), cold, suite)
+    # Where the JSON goes down a pipe, it goes alone.
+    console = terminal.console(stderr=bool(json_path and is_open_as(json_path, STDOUT)))
     with ExitStack() as stack:
-        file = stack.enter_context(replacing(json_path)) if json_path else None
-        # Redrawn between samples only: a refresh thread would take time from them.
-        with Progress(
-            *columns, console=errors, auto_refresh=False, transient=True,
-            disable=not errors.is_terminal,
-        ) as bar:  # fmt: skip
-            task = bar.add_task("")
-
-            def progress(what: str, done: int, total: int) -> None:
-                bar.update(task, description=what, completed=done, total=total, refresh=True)
-
-            run = runner.race(loads, patterns, min(threads, available_threads()), progress)
-        if file:
+        file = json_path and stack.enter_context(replacing(json_path, plugins.loaded()))
+        with _progress_bar() as progress:
+            run = contest.run(progress)
+        table.show(run, console, contest.notes + _left_out(plugged_in, contest.names))
+        failed = any(found.failure for found in run.measurements)
+        if json_path and file:
+            if failed and not any(found.value for found in run.measurements):
+                _keep_results_in(json_path)
             file.write(run.model_dump_json(indent=1, exclude_none=True).encode())
-    table.show(run, Console(**PLAIN))
-    if any(found.failure for found in run.measurements):
+    if failed:
         sys.exit(1)
+
+
+def _keep_results_in(path: Path) -> None:
+    if path.is_file() and path.stat().st_size and not is_open_as(path, STDOUT):
+        raise click.ClickException(f"nothing was timed, so {path} is left as it was")
+
+
+def _left_out(plugged_in: list[str], raced: set[str]) -> list[str]:
+    return [
+        f"Not raced: {name}. It is for other scenes, or no --impl names it."
+        for name in plugged_in
+        if name not in raced
+    ]
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    errors = terminal.console(stderr=True)
+    columns = BarColumn(20), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    # Redrawn between samples only: a refresh thread would take time from them.
+    with Progress(
+        *columns, console=errors, auto_refresh=False, transient=True, disable=not errors.is_terminal
+    ) as bar:
+        task = bar.add_task("")
+        yield lambda what, done, total: bar.update(
+            task, description=what, completed=done, total=total, refresh=True
+        )

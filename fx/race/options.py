@@ -6,12 +6,10 @@ from typing import Any
 
 import click
 
-from fx import registry
+from fx import plugins
 from fx.core import arguments
 from fx.scenery import SCENES
 
-# Names and messages come from users' files, so none of it is markup.
-PLAIN: dict[str, Any] = {"markup": False, "highlight": False, "emoji": False}
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
 
 
@@ -24,8 +22,9 @@ def _size(_context: click.Context, _option: click.Parameter, text: str | None) -
     return arguments.size(map(int, match.groups()))
 
 
-def _load(_context: click.Context, _option: click.Parameter, plugins: tuple[Path, ...]) -> Any:
-    return [name for path in dict.fromkeys(plugins) for name in registry.load_plugin(path)]
+def _load(_context: click.Context, _option: click.Parameter, paths: tuple[Path, ...]) -> Any:
+    files = dict.fromkeys(path.resolve() for path in [*plugins.listed(), *paths])
+    return [name for path in files for name in plugins.load(path)]
 
 
 scene_argument = click.argument(
@@ -36,7 +35,7 @@ count_option = click.option(
     "--count",
     type=click.IntRange(0),
     metavar="N",
-    help="Charges or particles. Default: 6 or 10,000.",
+    help="Charges, particles or drops. Default: the scene's own.",
 )
 threads_option = click.option(
     "--threads",
@@ -51,5 +50,5 @@ plugin_option = click.option(
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     multiple=True,
     callback=_load,
-    help="A Python file that registers a kernel of your own. Repeatable.",
+    help="A .py or .pyx file with a kernel of your own. Repeatable.",
 )

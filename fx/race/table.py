@@ -1,51 +1,163 @@
-"""A race's results in the terminal."""
+"""A race's results in the terminal: the ladders, the rankings, and then what went wrong."""
 
-from rich import box
+from collections.abc import Sequence
+
 from rich.console import Console
-from rich.table import Table
 
 from fx import units
+from fx.race.columns import Column, print_table, print_text
 from fx.race.results import Run
-from fx.race.standings import Standings, effect_of
+from fx.race.standings import Rung, Standings, Timing, effect_of
+from fx.race.workloads import AUTO, FLOOR
 from fx.registry import KINDS
 
 
-def show(run: Run, console: Console) -> None:
+def show(run: Run, console: Console, notes: Sequence[str] = ()) -> None:
     standings = Standings(run)
-    for workload, entries in standings.tables["frame"].items():
-        console.print(f"\n{workload}, threads: {run.threads}", style="bold")
-        if standings.timings(workload):
-            console.print(_table(standings, workload))
-        if podium := standings.podium(workload):
-            console.print(
-                f"Fastest exact: {podium[0].impl} ({standings.margin(workload)})", soft_wrap=True
-            )
-        if skipped := [
-            name for name, entry in entries.items() if not (entry.value or entry.failure)
-        ]:
-            console.print(f"n/a, too slow here unless named: {', '.join(skipped)}", style="dim")
-        for name, entry in entries.items():
-            if entry.failure:
-                console.print(f"FAILED {name}: {entry.failure}", style="red", soft_wrap=True)
+    for workload in standings.workloads():
+        _show_ladder(standings, workload, console)
+    _show_extras(standings, console)
+    for workload in standings.tables.get("frame", {}):
+        _show_ranking(standings, workload, console)
+    for found in standings.failures:
+        if found.metric != "frame":
+            print_text(console, f"FAILED {found.impl}: {found.failure} ({found.metric})", "red")
+    if run.busy:
+        share = f"The race spent {run.waiting:.0%} of its time waiting for a CPU"
+        notes = [*notes, f"{share}: other programs were running, so trust it less."]
+    if notes:
+        console.print()
+    for note in notes:
+        print_text(console, note, "yellow")
 
 
-def _table(standings: Standings, workload: str) -> Table:
-    timings = list(standings.timings(workload).values())
-    winners = standings.podium(workload)[:1]
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    table.add_column("implementation", overflow="fold")
-    for heading in "per frame", "spread", "speed-up", "error", "memory":
-        table.add_column(heading, justify="right", no_wrap=True)
-    for timing in timings:
-        error, held = (standings.value(name, workload, timing.impl) for name in ("error", "bytes"))
-        exact = standings.is_exact(workload, timing.impl)
-        table.add_row(
-            timing.impl,
-            str(timing),
-            f"±{(timing.q3 - timing.q1) / 2 / timing.median:.1%}",
-            units.times(timings[-1].median / timing.median),
-            "" if error is None else KINDS[effect_of(workload)].describe_error(error),
-            "" if held is None else units.memory(held),
-            style="bold green" if timing in winners else "" if exact else "dim",
-        )
-    return table
+def _heading(console: Console, text: str) -> None:
+    console.print()
+    print_text(console, text, "bold")
+
+
+def _show_ladder(standings: Standings, workload: str, console: Console) -> None:
+    rungs = [rung for rung in standings.ladder(workload) if rung.timing.impl != AUTO]
+    if not any(rung.base for rung in rungs):
+        return
+    names = [rung.timing.impl for rung in rungs]
+    parents = [rung.base.impl if rung.base else "" for rung in rungs]
+    cold = standings.timings(workload, "cold")
+    remarks = [_remark(standings, workload, rung) for rung in rungs]
+    footnotes = {text: f"[{n}]" for n, text in enumerate(dict.fromkeys(filter(None, remarks)), 1)}
+    steps = [_step(rung.timing, rung.base) for rung in rungs]
+    _heading(console, f"{workload}: each rung against its parent")
+    print_table(
+        console,
+        [
+            Column("implementation", names),
+            Column("per frame", [str(rung.timing) for rung in rungs], rank=2),
+            Column("gain", steps),
+            Column("", [footnotes.get(remark, "") for remark in remarks], left=True),
+            Column("cold", [*map(_step, map(cold.get, names), map(cold.get, parents))], rank=1),
+            Column("parent", parents, left=True),
+            Column("change", [rung.record.change or "" for rung in rungs], rank=3, prose=True),
+        ],
+        ["red" if step.endswith("slower") else "" for step in steps],
+    )
+    for text, mark in footnotes.items():
+        print_text(console, f"{mark} {text}", "dim")
+
+
+def _step(timing: Timing | None, base: Timing | None) -> str:
+    if not (timing and base):
+        return ""
+    if timing.differs_from(base):
+        return timing.against(base)
+    return f"{units.times(base.median / timing.median)} (tie)"
+
+
+def _remark(standings: Standings, workload: str, rung: Rung) -> str:
+    """Why a rung's gain is not simply that of one change to the same work."""
+    if not rung.base:
+        return ""
+    remarks = [standings.caveat(workload, rung.timing.impl, rung.base.impl)]
+    if rung.between:
+        remarks.append(f"includes the changes of {', '.join(rung.between)}")
+    if not rung.record.exact and standings.is_exact(workload, rung.base.impl):
+        remarks.append("not exact")
+    return "; ".join(filter(None, remarks))
+
+
+def _show_ranking(standings: Standings, workload: str, console: Console) -> None:
+    entries = standings.measurements(workload)
+    _heading(console, f"{workload}, threads: {standings.run.threads}")
+    if standings.timings(workload):
+        _print_ranking(standings, workload, console)
+    for metric, title in ("frame", "Fastest exact"), ("cold", "Fastest exact, cold"):
+        if podium := standings.podium(workload, metric):
+            print_text(console, f"{title}: {podium[0].impl} ({standings.margin(workload, metric)})")
+    if skipped := [name for name, entry in entries.items() if not (entry.value or entry.failure)]:
+        print_text(console, f"n/a, too slow here unless named: {', '.join(skipped)}", "dim")
+    for name, entry in entries.items():
+        if entry.failure:
+            print_text(console, f"FAILED {name}: {entry.failure}", "red")
+
+
+def _print_ranking(standings: Standings, workload: str, console: Console) -> None:
+    timings, cold = standings.timings(workload), standings.timings(workload, "cold")
+    slowest = max(timing.median for timing in timings.values())
+    winners = [timing.impl for timing in standings.podium(workload)[:1]]
+    describe_error = KINDS[effect_of(workload)].describe_error
+    errors, sizes = (
+        [standings.value(metric, workload, name) for name in timings]
+        for metric in ("error", "bytes")
+    )
+    exact = [standings.is_exact(workload, name) for name in timings]
+    print_table(
+        console,
+        [
+            Column("implementation", list(timings)),
+            Column("per frame", list(map(str, timings.values()))),
+            Column("cold", [str(cold.get(name, "")) for name in timings]),
+            Column("spread", [_spread(timing) for timing in timings.values()], rank=2),
+            Column("speed-up", [units.times(slowest / t.median) for t in timings.values()], rank=4),
+            Column("error", ["" if e is None else describe_error(e) for e in errors], rank=1),
+            Column("memory", ["" if s is None else units.memory(s) for s in sizes], rank=3),
+        ],
+        [
+            "bold green" if name in winners else "" if is_exact else "dim"
+            for name, is_exact in zip(timings, exact, strict=True)
+        ],
+    )
+    raced = [name for name in timings if name not in (AUTO, FLOOR)]
+    if len(algorithms := {standings.record(workload, name).algorithm for name in raced}) > 1:
+        mixed = f"These use {len(algorithms)} different algorithms"
+        print_text(console, f"{mixed}, so a speed-up is not its backend's alone.", "dim")
+
+
+def _spread(timing: Timing) -> str:
+    return f"±{(timing.q3 - timing.q1) / 2 / timing.median:.1%}"
+
+
+def _show_extras(standings: Standings, console: Console) -> None:
+    whole = ("0.0", "1.0", "2.0", "3.0", "4.0", "5.0")
+    for metric, title, describe, label in (
+        ("pixel", "Putting one pixel on a Surface", units.duration, str),
+        ("classic", "The classic program's whole frame", units.duration, str),
+        ("lifetime", "A frame, by time since the burst", units.duration, "{} s".format),
+        ("explosion", "Memory, by time since the burst", units.memory, "{} s".format),
+        ("capacity", "How many fit in 1/60 s", "{:,.0f}".format, str),
+    ):
+        cases = {
+            case: {name: found.value for name, found in entries.items() if not found.failure}
+            for case, entries in standings.tables.get(metric, {}).items()
+            if metric not in ("lifetime", "explosion") or case in whole
+        }
+        names = list(dict.fromkeys(name for values in cases.values() for name in values))
+        if names:
+            _heading(console, title)
+            figures = [
+                Column(
+                    label(case),
+                    ["" if values.get(name) is None else describe(values[name]) for name in names],
+                    rank,
+                )
+                for rank, (case, values) in enumerate(cases.items())
+            ]
+            print_table(console, [Column("implementation", names), *figures])

@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from fx.core.effect import Effect
-from fx.core.judge import Frame
+from fx.core.judge import OPAQUE_BLACK, Frame
 from fx.core.kind import Kind
 from fx.registry import KINDS
 from fx.scenery import SCENES, create
@@ -18,6 +19,8 @@ from fx.scenery.scene import CLASSIC_SIZE
 
 #: Not an implementation: the time to fill the frame with a constant, which none can beat.
 FLOOR = "floor"
+#: Whichever implementation an effect picks for itself. It races only when asked for.
+AUTO = "auto"
 
 
 @dataclass(frozen=True)
@@ -62,14 +65,18 @@ class Workload:
         return effect
 
     def blank_frame(self) -> Frame:
-        levels = SCENES[self.scene].levels and not self.wide
-        return np.zeros(self.size[::-1], np.uint8 if levels else np.uint32)
+        if SCENES[self.scene].levels and not self.wide:
+            return np.zeros(self.size[::-1], np.uint8)
+        return np.full(self.size[::-1], OPAQUE_BLACK, np.uint32)
 
     def is_hopeless(self, impl: str) -> bool:
-        if impl == FLOOR:
+        kind, used = self.kind, SCENES[self.scene].features
+        if impl not in kind.catalog:
             return False
-        work = self.kind.work(self.pixels, self.count)
-        return work > self.kind.hopeless_beyond.get(self.kind.catalog[impl].backend, work)
+        work = kind.work(self.pixels, self.count)
+        work *= math.prod(kind.heavier.get(feature, 1) for feature in used)
+        limits = kind.hopeless_beyond
+        return work > limits.get(impl, limits.get(kind.catalog[impl].backend, math.inf))
 
     def entrants(self) -> list[str]:
         """Those that can run the scene, and that it gives something to do."""

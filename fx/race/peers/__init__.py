@@ -9,8 +9,8 @@ from time import perf_counter
 
 import numba
 
-from fx.race.checking import advance
 from fx.race.peers.jit import ENTRY_POINTS, OPTIONS
+from fx.race.script import advance
 from fx.race.workloads import Workload
 
 for module in pkgutil.iter_modules(__path__, f"{__name__}."):

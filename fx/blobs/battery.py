@@ -1,0 +1,70 @@
+"""Small tests of what the scenes leave out. Every blob kernel takes them before it is timed."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fx.blobs.field import Blobs
+from fx.core.judge import UNWRITTEN, Drill, Shot
+
+#: Odd, so that loops which take several pixels at a time have some left over.
+SIZE = (45, 27)
+POSITIONS = ((9.6, 7.3), (30.2, 20.9), (36.5, 5.5))
+STRENGTHS = (150.0, 90.0, 260.0)
+
+
+def _shot(blobs: Blobs, dtype: type = np.uint8) -> Shot:
+    frame: Any = np.empty(blobs.size[::-1], dtype)
+    frame.view(np.uint8).fill(UNWRITTEN)
+    return Shot(blobs, frame)
+
+
+def _still(impl: str, dtype: type = np.uint8, **options: Any) -> Iterator[Shot]:
+    """Twice, since a picture must be drawn whole even when nothing has moved."""
+    usual = {"size": SIZE, "positions": POSITIONS, "strengths": STRENGTHS}
+    blobs = Blobs(**usual | options, impl=impl, threads=1)  # type: ignore[arg-type]
+    yield _shot(blobs, dtype)
+    yield _shot(blobs, dtype)
+
+
+def _creeping(impl: str) -> Iterator[Shot]:
+    blobs = Blobs((21, 13), [(2, 3), (15, 1)], 120, impl=impl, threads=1)
+    for frame in range(20):
+        yield _shot(blobs)
+        blobs.positions[frame % 2, frame % 2] += 1
+
+
+def _leaving(impl: str) -> Iterator[Shot]:
+    blobs = Blobs(SIZE, POSITIONS, 200, impl=impl, threads=1)
+    for position in (-1, 9), (SIZE[0], 9), (20, -6), (20, SIZE[1]), (-90, 70), (20, 9):
+        blobs.positions[0] = position
+        yield _shot(blobs)
+
+
+def _pulsing(impl: str) -> Iterator[Shot]:
+    blobs = Blobs(SIZE, POSITIONS, 150, impl=impl, threads=1)
+    for strengths in 150, 60, (150, 0, 400):
+        blobs.strengths = strengths
+        yield _shot(blobs)
+
+
+_CORNERS = [(x, y) for x in (0, SIZE[0] - 1) for y in (0, SIZE[1] - 1)]
+_CROWD = [(n * 7 % 16, n * 5 % 10) for n in range(37)]
+_COLORS = [(255, 40, 20), (30, 255, 60), (40, 80, 255)]
+
+BATTERY = [
+    Drill("unequal strengths", [], _still),
+    Drill("charges that move a pixel a frame", [], _creeping),
+    Drill("charges in the corners", [], partial(_still, positions=_CORNERS, strengths=170)),
+    Drill("sums far beyond 255", [], partial(_still, positions=[(4, 4)] * 3, strengths=1_286)),
+    Drill("many weak charges", [], partial(_still, size=(16, 10), positions=_CROWD, strengths=9)),
+    Drill("no charges", [], partial(_still, positions=np.empty((0, 2)), strengths=1)),
+    Drill("32-bit pixels", [], partial(_still, dtype=np.uint32)),
+    Drill("a colour per charge", ["truecolor"], partial(_still, dtype=np.uint32, colors=_COLORS)),
+    Drill("fractions of a pixel", ["subpixel"], partial(_still, subpixel=True)),
+    Drill("a charge outside the frame", ["off-screen"], _leaving),
+    Drill("a strength below 0", ["negative"], partial(_still, strengths=(400, -120, 260))),
+    Drill("strengths set between frames", ["changing-strengths"], _pulsing),
+]

@@ -1,0 +1,83 @@
+"""Compile a user's .pyx as fx's own kernels are compiled, and keep the result."""
+
+import hashlib
+import os
+import shutil
+import sys
+import sysconfig
+import tempfile
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+
+from fx.build.process import run_python, sources_of
+from fx.core.cpu import build_info, uses_avx2
+
+#: The folder that holds the fx package, so that a plugin can cimport from it.
+PACKAGES = Path(__file__).parents[2]
+C_SUFFIXES = (".h", ".c", ".hpp", ".cpp")
+VARIABLES = ("CC", "CFLAGS", "LDFLAGS", "FX_OPENMP", "FX_PLAIN_C", "FX_SANITIZE")
+
+
+def build(source: Path, name: str) -> tuple[Path, set[Path]]:
+    """The binary of module `name`, built now unless it was before, and the files it is made of."""
+    import platformdirs
+
+    sources = sources_of(source, [source.parent, PACKAGES])
+    sources |= {path for path in source.parent.iterdir() if path.suffix in C_SUFFIXES}
+    home = platformdirs.user_cache_path("fx") / "plugins" / _digest([source, name, sys.prefix])
+    version_folder = home / _digest([_settings(), *map(Path.read_bytes, sorted(sources))])
+    binary = version_folder / (name + sysconfig.get_config_var("EXT_SUFFIX"))
+    if not binary.exists():
+        home.mkdir(parents=True, exist_ok=True)
+        # Moved into place once whole, so that another fx never loads half a file.
+        with tempfile.TemporaryDirectory(prefix=".", dir=home) as scratch:
+            run_python(["-m", __name__, source, name], Path(scratch), f"{source} did not compile")
+            for outdated in set(home.glob("[!.]*")) - {version_folder}:
+                shutil.rmtree(outdated, ignore_errors=True)
+            version_folder.mkdir(exist_ok=True)
+            with suppress(PermissionError):  # On Windows, if another fx has just loaded its own.
+                Path(scratch, binary.name).replace(binary)
+    return binary, sources
+
+
+def _settings() -> list[object]:
+    """All else that a binary depends on."""
+    chosen = [os.environ.get(name) for name in VARIABLES]
+    flags = Path(__file__).with_name("extensions.py").read_bytes()
+    tools = [version("Cython"), version("numpy"), sys.version]
+    return [*chosen, *tools, build_info(), flags]
+
+
+def _digest(parts: list[object]) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def _compile(source: Path, name: str) -> None:
+    """Into the current folder."""
+    from Cython.Build import cythonize
+    from setuptools import Extension, setup
+
+    from fx.build.extensions import AVX2_FLAGS, DIRECTIVES, BuildExtensions
+
+    extension = Extension(
+        name,
+        [str(source)],
+        include_dirs=[str(source.parent)],
+        extra_compile_args=AVX2_FLAGS * uses_avx2(),
+    )
+    setup(
+        script_args=["--quiet", "build_ext", "--build-lib", "."],
+        cmdclass={"build_ext": BuildExtensions},
+        ext_modules=cythonize(
+            [extension],
+            build_dir="generated",
+            include_path=[str(source.parent), str(PACKAGES)],
+            compiler_directives=DIRECTIVES,
+            quiet=True,
+        ),
+    )
+
+
+if __name__ == "__main__":
+    _compile(Path(sys.argv[1]), sys.argv[2])

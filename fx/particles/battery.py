@@ -1,0 +1,83 @@
+"""Small tests of one rule at a time. Every particle kernel takes them before it is timed."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fx.core.judge import Drill, Shot
+from fx.particles.system import Particles
+
+SIZE = (61, 39)
+COUNT = 67
+#: Neither black nor grey, so that a kernel which clears, or blends with the wrong channel, shows.
+BACKGROUND = np.full(SIZE[::-1], 0xFF204060, np.uint32)
+FRAME = 1 / 60
+#: Two frames, then far enough for every particle to meet an edge, and two more.
+STEPS = (FRAME, FRAME, 20 * FRAME, FRAME)
+
+
+def _scatter(
+    impl: str, count: int = COUNT, life: Any = (1, 2), speed: float = 120, **rules: Any
+) -> Particles:
+    usual: dict[str, Any] = {"palette": "fire", "capacity": 2 * count, "seed": 0, "threads": 1}
+    particles = Particles(SIZE, impl=impl, **usual | rules)
+    random = np.random.default_rng(count)
+    positions = random.uniform(1, (SIZE[0] - 1, 30), (count, 2))
+    particles.add(positions, random.uniform(-speed, speed, (count, 2)), random.uniform(*life, count))
+    return particles
+
+
+def _watch(particles: Particles, steps: Sequence[float] = STEPS) -> Iterator[Shot]:
+    for dt in steps:
+        particles.step(dt)
+        yield Shot(particles, BACKGROUND)
+
+
+def _rule(impl: str, steps: Sequence[float] = STEPS, **options: Any) -> Iterator[Shot]:
+    yield from _watch(_scatter(impl, **options), steps)
+
+
+def _turnover(impl: str) -> Iterator[Shot]:
+    """Births and deaths on top of each other, until the pool has emptied and filled again."""
+    particles = _scatter(impl, life=(0.05, 0.3), speed=40)
+    stream = particles.emitter(200, (30, 20), speed=(0, 15), life=(0.05, 0.2))
+    yield from _watch(particles, [FRAME] * 13)
+    stream.stop()
+    yield from _watch(particles, [0.5])
+    particles.emit(20, (30, 20), speed=(0, 90))
+    yield from _watch(particles, [FRAME])
+
+
+def _camera(impl: str) -> Iterator[Shot]:
+    particles = Particles(SIZE, capacity=COUNT, impl=impl, threads=1)
+    # Whole and half pixels, on which every number format agrees.
+    particles.add([(n * 7 % 90 - 14.5, n * 11 % 60 - 9.5) for n in range(COUNT)], (60, -60))
+    for offset in (9, 5), (-13, -7):
+        particles.step(FRAME)
+        yield Shot(particles, BACKGROUND, offset)
+
+
+def _indices(impl: str) -> Iterator[Shot]:
+    for shot in _rule(impl, [FRAME]):
+        yield Shot(shot.effect, np.full(SIZE[::-1], 7, np.uint8))
+
+
+_FALLING = {"gravity": (0, 400), "floor": 33.5, "restitution": 0.6}
+
+BATTERY = [
+    Drill("free flight", [], _rule),
+    Drill("a crowd", [], partial(_rule, count=1_031, steps=[FRAME] * 2)),
+    Drill("births and deaths", [], _turnover),
+    Drill("gravity along both axes", [], partial(_rule, gravity=(-70, 90), speed=30)),
+    Drill("a camera offset", [], _camera),
+    Drill("8-bit pixels", [], _indices),
+    Drill("bouncing on the floor", [], partial(_rule, **_FALLING, rest_speed=0)),
+    Drill("coming to rest", [], partial(_rule, **_FALLING, rest_speed=80)),
+    Drill("bouncing off four walls", [], partial(_rule, walls=True, rest_speed=0, speed=200)),
+    Drill("slowing down", [], partial(_rule, drag=2.5)),
+    Drill("added colours", [], partial(_rule, blend="add", count=300, steps=STEPS[:2])),
+    Drill("squares of 3 px", [], partial(_rule, particle_size=3)),
+    Drill("squares of 12 px", [], partial(_rule, particle_size=12, count=9)),
+]
