@@ -20,6 +20,11 @@ class Waiting:
         self.computed += process_time()
         self.elapsed += perf_counter()
 
+    def add(self, elapsed: float, computed: float) -> None:
+        """Count another process's stretches."""
+        self.elapsed += elapsed
+        self.computed += computed
+
     @property
     def share(self) -> float | None:
         """How much of those stretches was spent waiting for a CPU, if they were long enough."""

@@ -6,7 +6,9 @@ included, since code that is wrongly taken for unchanged would hide a regression
 
 import hashlib
 import re
+from collections import ChainMap
 from collections.abc import Iterable, Iterator
+from dataclasses import fields, is_dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -29,8 +31,6 @@ INCLUDE = re.compile(r"^\s*(?:include|cdef extern from)\s+[\"'](.+?)[\"']", re.M
 REMARK = re.compile(
     r"\s*(#[ :](?!\s*(cython:|distutils:|define|undef|if|el|endif|pragma|incl)).*)?"
 )
-#: The fields of a record that do not affect what it runs.
-DESCRIPTIVE = set(Implementation.__dataclass_fields__) - {"kernel"}
 
 
 def describe(cases: Iterable[tuple[str, str]]) -> dict[str, Any]:
@@ -49,7 +49,9 @@ def entrant(effect: str, record: Implementation) -> Entrant:
     kernel, switches = _unwrap(record.kernel)
     scenes = [scene.build for scene in SCENES.values() if scene.effect == effect]
     files = kernel_files(record) | _with_imports(_definitions(scenes))
-    settings = {key: _name(value) for key, value in vars(record).items() if key not in DESCRIPTIVE}
+    for key, value in vars(record).items():
+        if key not in Implementation.__dataclass_fields__:
+            switches |= _settings(key, value)
     code = sorted(_code_digest(file) for file in files)
     return Entrant.model_validate(
         vars(record)
@@ -58,7 +60,7 @@ def entrant(effect: str, record: Implementation) -> Entrant:
             "switches": switches,
             "source": _place(record.source),
             "digest": digest(read(record.source)),
-            "fingerprint": digest(repr([code, settings, build_info()["flags"]])),
+            "fingerprint": digest(repr([code, _name(kernel), switches, build_info()["flags"]])),
             "plugin": not record.source.is_relative_to(PACKAGE),
         }
     )
@@ -91,7 +93,18 @@ def _unwrap(function: Any) -> tuple[Any, dict[str, str]]:
     if not isinstance(function, partial):
         return function, {}
     given = [*enumerate(function.args), *function.keywords.items()]
-    return function.func, {str(key): _name(value) for key, value in given}
+    return function.func, dict(ChainMap(*(_settings(str(key), value) for key, value in given)))
+
+
+def _settings(name: str, value: Any) -> dict[str, str]:
+    """An entry for each field, so that two rungs are seen to differ in one."""
+    if isinstance(value, partial):
+        return {name: _name(value.func)} | _unwrap(value)[1]
+    if is_dataclass(value) and not isinstance(value, type):
+        return {field.name: _name(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        return dict(zip(value._fields, map(_name, value), strict=True))
+    return {name: _name(value)}
 
 
 def _name(value: Any) -> str:

@@ -13,13 +13,13 @@ from statistics import median, median_low
 import numpy as np
 
 from fx.race.results import Commit, Entrant, Measurement, Run
+from fx.race.standings import PEERS
 from fx.race.workloads import FLOOR
 from fx.registry import KINDS
 from fx.scenery import SCENES
 
 #: The metrics in which steps are looked for.
 TIMES = ("frame", "cold", "threaded", "target")
-PEERS = ("numba", "pygame")
 #: The least step between figures that several processes agree on, and between any others.
 LEAST_STEP, LEAST_WEAK_STEP = math.log(1.05), math.log(1.1)
 SEVERAL_PROCESSES = 3
