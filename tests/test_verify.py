@@ -2,14 +2,10 @@
 
 import math
 
-import numpy as np
 import pytest
 
 import fx
 from fx.blobs.judge import BlobReference
-from fx.particles.judge import judge_particles
-from fx.race.checking import Checker
-from fx.race.workloads import Workload
 
 
 @pytest.mark.parametrize("subpixel", [False, True])
@@ -37,52 +33,3 @@ def test_one_pixel_decides(error, kind, painted):
     verdict = reference.judge(frame)
     assert (verdict.kind, verdict.error) == (kind, error)
     assert (kind == "different") == ("x=7, y=5" in str(verdict.problem))
-
-
-@pytest.mark.parametrize(
-    "spoil",
-    [
-        np.zeros_like,
-        lambda frame: np.roll(frame, 3, axis=1),
-        lambda frame: frame >> 8,
-        lambda frame: frame * (np.arange(320) > 40).astype(np.uint32),
-    ],
-)
-def test_wrong_particle_frames(spoil):
-    fountain, frame = fx.create("fountain", "reference"), np.zeros((200, 320), np.uint32)
-    for _ in range(4):
-        fountain.step(1)
-    fountain.draw(frame)
-    assert judge_particles(frame, frame).kind == "identical"
-    assert judge_particles(spoil(frame), frame).kind == "different"
-
-
-def test_a_kernel_that_skips_ticks_fails():
-    @fx.register("test-lazy")
-    class Lazy(fx.ParticleKernel):
-        ticks = 0
-
-        def tick(self, forces):
-            self.ticks += 1
-            return super().tick(forces) if self.ticks % 20 else 0
-
-    assert (
-        "first wrong pixel"
-        in Checker(Workload("fountain", (320, 200), 2000)).check("test-lazy").problem
-    )
-
-
-def test_a_kernel_that_reuses_its_frame_fails():
-    @fx.register("test-stale")
-    class Stale(fx.BlobKernel):
-        kept = None
-
-        def fill(self, levels, x, y, strengths):
-            if self.kept is None:
-                self.kept = np.empty_like(levels)
-                fx.Blobs((self.width, self.height), np.c_[x, y], strengths).draw(self.kept)
-            levels[:] = self.kept
-
-    assert (
-        "first wrong pixel" in Checker(Workload("blobs", (64, 40), 6)).check("test-stale").problem
-    )

@@ -39,7 +39,9 @@ class BlobReference:
             shares = np.c_[shares, np.ones(len(blobs))]  # The plain sum picks the alpha.
         # One more row and column, which is where interpolation takes its last samples.
         size, strengths = np.add(blobs.size, 1), shares * blobs.strengths[:, None]
-        method = convolved_levels if _suits_convolving(size, positions, strengths) else summed_levels
+        method = (
+            convolved_levels if _suits_convolving(size, positions, strengths) else summed_levels
+        )
         self._padded = method(size, positions, strengths)
         self._colors = pack(blobs.palette, ARGB)
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from fx.core.implementation import Implementation
 from fx.core.judge import Drill, Judge
 
 

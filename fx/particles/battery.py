@@ -25,7 +25,9 @@ def _scatter(
     particles = Particles(SIZE, impl=impl, **usual | rules)
     random = np.random.default_rng(count)
     positions = random.uniform(1, (SIZE[0] - 1, 30), (count, 2))
-    particles.add(positions, random.uniform(-speed, speed, (count, 2)), random.uniform(*life, count))
+    particles.add(
+        positions, random.uniform(-speed, speed, (count, 2)), random.uniform(*life, count)
+    )
     return particles
 
 

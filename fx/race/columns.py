@@ -30,7 +30,7 @@ class Column(NamedTuple):
 
 
 def print_table(console: Console, columns: Sequence[Column], styles: Sequence[str] = ()) -> None:
-    """The first column holds the names. Where even the rest of rank 0 do not fit, rows are lists."""
+    """The first column holds the names. If those of rank 0 do not fit, a row takes two lines."""
     encoding = console.encoding
     kept = [
         column._replace(cells=[printable(cell, encoding) for cell in column.cells])

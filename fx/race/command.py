@@ -1,12 +1,10 @@
 """`fx race`."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from fx import plugins
 from fx.core.team import available_threads
@@ -60,7 +58,7 @@ def race(
     console = terminal.console(stderr=bool(json_path and is_open_as(json_path, STDOUT)))
     with ExitStack() as stack:
         file = json_path and stack.enter_context(replacing(json_path, plugins.loaded()))
-        with _progress_bar() as progress:
+        with terminal.progress() as progress:
             run = contest.run(progress)
         table.show(run, console, contest.notes + _left_out(plugged_in, contest.names))
         failed = any(found.failure for found in run.measurements)
@@ -83,17 +81,3 @@ def _left_out(plugged_in: list[str], raced: set[str]) -> list[str]:
         for name in plugged_in
         if name not in raced
     ]
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    errors = terminal.console(stderr=True)
-    columns = BarColumn(20), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
-    # Redrawn between samples only: a refresh thread would take time from them.
-    with Progress(
-        *columns, console=errors, auto_refresh=False, transient=True, disable=not errors.is_terminal
-    ) as bar:
-        task = bar.add_task("")
-        yield lambda what, done, total: bar.update(
-            task, description=what, completed=done, total=total, refresh=True
-        )

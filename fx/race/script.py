@@ -28,7 +28,9 @@ class Script:
         if impl == FLOOR:
             return _Floor(self.workload.size, "gray", 1)
         effect = self.workload.create(impl, threads)
-        advance(effect, SCENES[self.workload.scene].lead_in if self.lead_in is None else self.lead_in)
+        advance(
+            effect, SCENES[self.workload.scene].lead_in if self.lead_in is None else self.lead_in
+        )
         if self.cold:
             effect.step(FRAME / 2)  # A game's frames fall between ticks.
         return effect

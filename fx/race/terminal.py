@@ -3,8 +3,14 @@
 import io
 import sys
 import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
+from rich import progress as bars
 from rich.console import Console
+
+#: Told what is starting now, and how many steps are done of how many.
+Progress = Callable[[str, int, int], None]
 
 _AS_ASCII = {"µ": "u", "±": "+-", "“": '"', "”": '"'}
 #: Controls, lone surrogates, and marks that turn the direction of the text.
@@ -16,6 +22,28 @@ def console(stderr: bool = False) -> Console:
     if isinstance(stream, io.TextIOWrapper):
         stream.reconfigure(errors="backslashreplace")
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    errors = console(stderr=True)
+    columns = (
+        bars.BarColumn(20),
+        bars.TimeElapsedColumn(),
+        bars.TextColumn("{task.description}", markup=False),
+    )
+    # Redrawn between samples only: a refresh thread would take time from them.
+    with bars.Progress(
+        *columns, console=errors, auto_refresh=False, transient=True, disable=not errors.is_terminal
+    ) as bar:
+        task = bar.add_task("")
+        yield lambda what, done, total: bar.update(
+            task,
+            description=printable(what, errors.encoding),
+            completed=done,
+            total=total,
+            refresh=True,
+        )
 
 
 def printable(text: str, encoding: str = "utf-8") -> str:
