@@ -13,6 +13,7 @@ import click
 from fx import registry
 from fx.build import checkout
 from fx.build.process import BuildError
+from fx.compare.command import compare
 from fx.race import terminal, workloads
 from fx.race.columns import Column, print_table
 from fx.race.command import race
@@ -52,7 +53,7 @@ def list_everything(plugged_in: list[str]) -> None:
         print_table(console, [Column(effect, list(catalog)), summaries, parents], styles)
 
 
-for command in race, view, report:
+for command in race, compare, view, report:
     commands.add_command(command)
 
 

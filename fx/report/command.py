@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from fx.files import replacing
+from fx.files import STDOUT, is_open_as, replacing
 from fx.race.options import OUTPUT
 
 #: The results that come with a checkout, and those that `asv run` adds.
@@ -27,8 +27,6 @@ def report(results: tuple[Path, ...], output: Path) -> None:
         click.echo(f"fx: {problem}", err=True)
     if not (found.machines or found.comparisons):
         raise click.ClickException(load.NO_RESULTS)
-    if output.resolve() in found.files:
-        raise click.UsageError(f"--output would overwrite the results in {output}")
-    with replacing(output) as file:
+    with replacing(output, [*sources, *found.files]) as file:
         file.write(page.render(found).encode())
-    click.echo(f"Wrote {output}", err=output.exists() and not output.is_file())
+    click.echo(f"Wrote {output}", err=is_open_as(output, STDOUT))

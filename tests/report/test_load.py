@@ -195,4 +195,4 @@ def test_a_report_never_replaces_results(tmp_path, name):
     before = {path: path.read_bytes() for path in tmp_path.rglob("*.json")}
     done = CliRunner().invoke(report, [str(tmp_path), "--output", str(tmp_path / name)])
     assert before == {path: path.read_bytes() for path in before}
-    assert done.exit_code or name == "link.html"
+    assert done.exit_code

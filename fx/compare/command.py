@@ -1,0 +1,96 @@
+"""`fx compare`."""
+
+import sys
+from contextlib import ExitStack
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from fx.files import STDOUT, is_open_as, replacing
+from fx.race import terminal
+from fx.race.options import OUTPUT, count_option, size_option
+from fx.scenery import SCENES
+
+if TYPE_CHECKING:
+    from fx.compare.results import Comparison
+
+
+@click.command()
+@click.argument("revision", metavar="[REV]", default="HEAD")
+@click.option("--scene", type=click.Choice(list(SCENES)), metavar="NAME", help="Default: all.")
+@click.option(
+    "--impl",
+    "patterns",
+    multiple=True,
+    metavar="PATTERN",
+    help="Repeatable. Default: auto, and those whose files differ from REV's.",
+)
+@size_option
+@count_option
+@click.option("--json", "json_path", type=OUTPUT, help="Also save the verdicts, for `fx report`.")
+def compare(
+    revision: str,
+    scene: str | None,
+    patterns: tuple[str, ...],
+    size: tuple[int, int] | None,
+    count: int | None,
+    json_path: Path | None,
+) -> None:
+    """Time the working tree against a commit, by default HEAD. Exits 1 if anything is slower."""
+    from fx.compare import table
+    from fx.race.fingerprint import PACKAGE
+
+    with ExitStack() as stack:
+        file = stack.enter_context(replacing(json_path, [PACKAGE])) if json_path else None
+        comparison = _compare(revision, scene, patterns, size, count)
+        piped = json_path is not None and is_open_as(json_path, STDOUT)
+        table.show(comparison, terminal.console(stderr=piped))
+        verdicts = {case.verdict for case in comparison.cases}
+        if "failed" in verdicts:
+            raise click.ClickException(
+                "the working tree fails" + ", so no file was saved" * bool(file)
+            )
+        if verdicts == {None}:
+            raise click.ClickException(f"{revision} can run none of these cases")
+        if file:
+            file.write(comparison.model_dump_json(indent=1, exclude_none=True).encode())
+    if "slower" in verdicts:
+        sys.exit(1)
+
+
+def _compare(
+    revision: str,
+    scene: str | None,
+    patterns: tuple[str, ...],
+    size: tuple[int, int] | None,
+    count: int | None,
+) -> "Comparison":
+    from fx.compare import cases, pairs, trees
+    from fx.compare.results import Comparison
+    from fx.race.contention import Waiting
+    from fx.race.fingerprint import ROOT
+    from fx.race.results import describe_machine
+    from fx.race.workloads import enter_peers
+
+    base, head = trees.commit(ROOT, revision), trees.commit(ROOT, "HEAD")
+    if patterns:
+        enter_peers(patterns)
+    matches = cases.choose(scene, size, count, patterns, trees.changed_files(ROOT, base))
+    if not trees.place_of(ROOT, base).exists():
+        click.echo(f"Building {base.hash[:8]}. This is done once.", err=True)
+    before, waiting = trees.built(ROOT, base), Waiting()
+    with terminal.progress() as progress:
+        risk = pairs.play(before, ROOT, matches, waiting, progress)
+        cases.verify(matches, progress)
+    return Comparison(
+        date=datetime.now(UTC),
+        machine=describe_machine(),
+        waiting=waiting.share,
+        base=base,
+        head=head,
+        dirty=bool(trees.changed_files(ROOT, head)),
+        confidence=1 - pairs.RISK,
+        cases=[match.result(risk) for match in matches],
+    )
