@@ -6,6 +6,7 @@ from fx.core.effect import Effect
 from fx.core.implementation import Implementation
 from fx.particles.emitter import Disc, Emitter, Line, Rectangle
 from fx.particles.kernels.numpy_kernel import ParticleKernel
+from fx.particles.looks.look import Look
 from fx.particles.system import Particles
 from fx.registry import implementations, register
 from fx.scenery import create, scenes
@@ -18,6 +19,7 @@ __all__ = [
     "Emitter",
     "Implementation",
     "Line",
+    "Look",
     "ParticleKernel",
     "Particles",
     "Rectangle",

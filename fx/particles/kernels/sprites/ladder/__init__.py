@@ -1,0 +1,1 @@
+"""The short rungs of the sprite ladder."""
