@@ -13,11 +13,12 @@ from fx.blobs.kind import BLOBS
 from fx.core import arguments
 from fx.core.implementation import Implementation
 from fx.core.kind import Kind
+from fx.goo.kind import GOO
 from fx.particles.kind import PARTICLES
 
 KernelClass = TypeVar("KernelClass", bound=type)
 
-KINDS = {kind.name: kind for kind in (BLOBS, PARTICLES)}
+KINDS = {kind.name: kind for kind in (BLOBS, PARTICLES, GOO)}
 CATALOGS = {name: kind.catalog for name, kind in KINDS.items()}
 RESERVED = ("auto", "reference", "floor")
 

@@ -81,6 +81,13 @@ def colors(name: str, value: Any) -> NDArray[np.float64]:
     """An (n, 4) RGBA array from names, pygame.Colors, or rows of 3 or 4 numbers in 0..255."""
     if isinstance(value, str) or not np.iterable(value):
         raise TypeError(f"{name} must be a sequence of colours, not {reprlib.repr(value)}")
+    if isinstance(value, np.ndarray) and value.dtype.kind in "iuf" and value.ndim == 2:
+        # Thousands of drops can each have a colour, which is too many to check one by one.
+        channels = value.shape[1]
+        if channels in (3, 4) and ((value >= 0) & (value <= 255)).all():
+            rgba = np.full((len(value), 4), 255.0)
+            rgba[:, :channels] = value
+            return rgba
     return np.array([_color(name, item) for item in value], np.float64).reshape(-1, 4)
 
 

@@ -1,0 +1,1 @@
+"""Goo: metaballs with a finite reach."""

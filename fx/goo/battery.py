@@ -1,0 +1,62 @@
+"""Small tests of what the scene leaves out. Every goo kernel takes them before it is timed."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fx.core.judge import OPAQUE_BLACK, UNWRITTEN, Drill, Shot
+from fx.goo.field import Goo
+
+#: Odd, so that loops which take several pixels at a time have some left over.
+SIZE = (45, 71)
+POSITIONS = ((9.6, 7.3), (19.2, 12.9), (36.5, 63.5))
+
+
+def _goo(impl: str, **options: Any) -> Goo:
+    usual: dict[str, Any] = {"positions": POSITIONS, "radius": 9, "strengths": 200}
+    return Goo(SIZE, **usual | options, impl=impl, threads=1)
+
+
+def _shot(goo: Goo, wide: bool = False) -> Shot:
+    if wide:
+        return Shot(goo, np.full(SIZE[::-1], OPAQUE_BLACK, np.uint32))
+    return Shot(goo, np.full(SIZE[::-1], UNWRITTEN, np.uint8))
+
+
+def _still(impl: str, wide: bool = False, **options: Any) -> Iterator[Shot]:
+    """Twice, since a picture must be drawn whole even when nothing has moved."""
+    goo = _goo(impl, **options)
+    yield _shot(goo, wide)
+    yield _shot(goo, wide)
+
+
+def _changing(setting: str, values: list[Any], impl: str) -> Iterator[Shot]:
+    goo = _goo(impl)
+    for value in values:
+        setattr(goo, setting, value)
+        yield _shot(goo)
+
+
+_CREEPING = [[(5 + step // 2, 9), (20, 30 + (step + 1) // 2)] for step in range(8)]
+_COMING = [POSITIONS[:count] for count in (1, 3, 0, 2)]
+_OUTSIDE = [(-3, 20), (SIZE[0] + 2, 40), (20, -4), (12, SIZE[1] + 3), (-2, -2), (-90, 70)]
+_CROWD = [(14 + n * 7 % 16, 30 + n * 5 % 11) for n in range(90)]
+_COLORS = [(255, 40, 20), (30, 255, 60), (40, 80, 255)]
+
+BATTERY = [
+    Drill("three drops", [], _still),
+    Drill("drops that move a pixel a frame", [], partial(_changing, "positions", _CREEPING)),
+    Drill("drops that come and go", [], partial(_changing, "positions", _COMING)),
+    Drill("a radius set between frames", [], partial(_changing, "radius", [9, 4.5, 1, 40])),
+    Drill("a strength set between frames", [], partial(_changing, "strengths", [200, 70, 900])),
+    Drill("drops across every edge", [], partial(_still, positions=_OUTSIDE)),
+    Drill("sums far beyond 255", [], partial(_still, positions=[(20, 20)] * 9, strengths=255)),
+    Drill("many weak drops", [], partial(_still, positions=_CROWD, strengths=2.9)),
+    Drill("32-bit pixels", [], partial(_still, wide=True)),
+    Drill("a colour per drop", [], partial(_still, wide=True, colors=_COLORS)),
+    Drill("fractions of a pixel", ["subpixel"], partial(_still, subpixel=True)),
+    Drill("a radius per drop", ["mixed drops"], partial(_still, radius=(14, 5.5, 0))),
+    Drill("a strength per drop", ["mixed drops"], partial(_still, strengths=(400, -220, 90))),
+]

@@ -1,0 +1,199 @@
+"""Turn rows of levels into the target's pixels, for every backend alike."""
+
+import numpy as np
+
+cimport cython
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
+
+from fx.core.blending cimport over_layer, over_row, over_word, premultiplied, scaled_word
+from fx.core.canvas cimport Canvas, Pixels, get_bytes, put_bytes
+from fx.core.compiler cimport always_inline_void
+
+cdef enum:
+    RUN = 16  # pixels that are skipped, stored or blended together
+    STRETCH = 32 * RUN  # pixels that are sorted into those kinds at a time
+    # What is known of a pixel, and of a run if any of its pixels is so.
+    VISIBLE = 1
+    SEE_THROUGH = 2
+    UNSATURATED = 4
+    ALL_SHIFTS = 0 + 8 + 16 + 24
+
+
+@cython.final
+cdef class Brush:
+    """A canvas and a palette.
+
+    blends       the target has colours; otherwise it takes the levels as they are
+    leaves_gaps  level 0 changes nothing, so empty space need not be painted
+    layer        the target has alpha
+    in_words     its rows are contiguous 32-bit pixels
+    """
+
+    def __cinit__(self, Canvas canvas not None, const uint8_t[:, ::1] rgba not None):
+        self.canvas, self.pixels = canvas, canvas.pixels
+        cdef const Pixels *pixels = &self.pixels
+        self.top, self.bottom = pixels.top, pixels.top + pixels.height
+        self.blends = pixels.depth > 1
+        if not self.blends:
+            return
+        self.layer, self.in_words = pixels.opaque != 0, pixels.words and pixels.pixel_stride == 4
+        self.alpha_shift = ALL_SHIFTS - pixels.shifts[0] - pixels.shifts[1] - pixels.shifts[2]
+        cdef int level
+        for level in range(256):
+            self.inks[level] = premultiplied(
+                pixels.colors[level] | <uint32_t>rgba[level, 3] << self.alpha_shift,
+                self.alpha_shift,
+            )
+        self.see_through_to = 255
+        while self.see_through_to > 0 and rgba[self.see_through_to, 3] == 255:
+            self.see_through_to -= 1
+        while self.visible_from < 255 and rgba[self.visible_from, 3] == 0:
+            self.visible_from += 1
+        self.leaves_gaps = self.visible_from > 0
+
+    def own_levels(self, int width, int height):
+        """The target, if it is a whole contiguous frame of levels that a kernel can fill."""
+        if self.blends or (self.pixels.width, self.pixels.height) != (width, height):
+            return None
+        levels = np.asarray(self.canvas)
+        return levels if levels.flags.c_contiguous else None
+
+    def paint(self, const uint8_t[:, ::1] levels not None, const uint8_t[:, :, ::1] hues):
+        """Paint a whole frame. `hues` is planes of red, green and blue, or None."""
+        cdef bint colored = hues is not None
+        cdef int y
+        with nogil:
+            for y in range(self.top, self.bottom):
+                self.paint_row(
+                    y, 0, levels.shape[1], &levels[y, 0], &hues[0, y, 0] if colored else NULL,
+                    hues.strides[0] if colored else 0,
+                )
+
+    cdef void paint_row(
+        self, int y, int left, int right, const uint8_t *levels, const uint8_t *hues,
+        Py_ssize_t plane_stride,
+    ) noexcept nogil:
+        """Paint these columns, where the clip allows. `levels` and `hues` start at column 0."""
+        cdef const Pixels *pixels = &self.pixels
+        left, right = max(left, pixels.left), min(right, pixels.left + pixels.width)
+        if left >= right or not self.top <= y < self.bottom:
+            return
+        cdef Py_ssize_t x = 0, step = pixels.pixel_stride, count = right - left
+        cdef uint8_t *row = (
+            pixels.data + (y - self.top) * pixels.row_stride + (left - pixels.left) * step
+        )
+        levels += left
+        if self.blends:
+            while x < count:
+                paint_stretch(
+                    self, row + x * step, min(count - x, STRETCH), levels + x,
+                    NULL if hues == NULL else hues + left + x, plane_stride,
+                )
+                x += STRETCH
+        elif step == 1:
+            memcpy(row, levels, count)
+        else:
+            for x in range(count):
+                row[x * step] = levels[x]
+
+
+cdef void paint_stretch(
+    Brush brush, uint8_t *target, Py_ssize_t count, const uint8_t *levels, const uint8_t *hues,
+    Py_ssize_t plane_stride,
+) noexcept nogil:
+    """Most runs are wholly clear or wholly opaque. Only those on an edge need blending."""
+    cdef uint8_t marks[STRETCH + RUN]
+    cdef uint32_t inks[RUN]
+    cdef uint8_t visible = brush.visible_from, see_through = brush.see_through_to, full = 255
+    cdef uint8_t kind
+    cdef uint8_t *run
+    cdef Py_ssize_t i, x, length, step = brush.pixels.pixel_stride
+    for x in range(count):
+        marks[x] = (
+            (levels[x] >= visible) * VISIBLE
+            | (levels[x] <= see_through) * SEE_THROUGH
+            | (levels[x] != full) * UNSATURATED
+        )
+    memset(&marks[count], 0, RUN)
+    for i in range((count + RUN - 1) // RUN):
+        x = i * RUN
+        kind, run, length = any_of(&marks[x]), target + x * step, min(count - x, RUN)
+        if not kind & VISIBLE:
+            continue
+        if brush.in_words and length == RUN and hues == NULL and not kind & SEE_THROUGH:
+            look_up(brush, <uint32_t *>run, RUN, levels + x, kind)
+            continue
+        if length == RUN:
+            look_up(brush, inks, RUN, levels + x, kind)
+        else:
+            look_up(brush, inks, length, levels + x, kind)
+        if hues != NULL:
+            tint(brush, inks, length, levels + x, hues + x, plane_stride)
+        if brush.in_words:
+            over_row(<uint32_t *>run, inks, length, brush.alpha_shift, brush.layer)
+        else:
+            blend_bytes(brush, run, length, inks)
+
+
+cdef inline uint8_t any_of(const uint8_t *marks) noexcept nogil:
+    """A run's marks, combined by folding them in half."""
+    cdef uint64_t halves[2]
+    memcpy(halves, marks, RUN)
+    cdef uint64_t bits = halves[0] | halves[1]
+    bits |= bits >> 32
+    bits |= bits >> 16
+    return <uint8_t>(bits | bits >> 8)
+
+
+cdef inline always_inline_void look_up(
+    Brush brush, uint32_t *inks, Py_ssize_t count, const uint8_t *levels, uint8_t kind
+) noexcept nogil:
+    cdef uint32_t top = brush.inks[255]
+    cdef Py_ssize_t i
+    if kind & UNSATURATED:
+        for i in range(count):
+            inks[i] = brush.inks[levels[i]]
+    else:
+        for i in range(count):
+            inks[i] = top
+
+
+cdef void tint(
+    Brush brush, uint32_t *inks, Py_ssize_t count, const uint8_t *levels, const uint8_t *hues,
+    Py_ssize_t plane_stride,
+) noexcept nogil:
+    """Give the inks these hues, and keep their alpha. At level 0 no drop has a say."""
+    cdef int red = brush.pixels.shifts[0], green = brush.pixels.shifts[1]
+    cdef int blue = brush.pixels.shifts[2], alpha = brush.alpha_shift
+    cdef uint32_t hue, ink
+    cdef Py_ssize_t i
+    for i in range(count):
+        hue = (
+            <uint32_t>hues[i] << red
+            | <uint32_t>hues[plane_stride + i] << green
+            | <uint32_t>hues[2 * plane_stride + i] << blue
+            | 255u << alpha
+        )
+        ink = inks[i]
+        hue = scaled_word(hue, ink >> alpha & 255u)
+        inks[i] = hue if levels[i] else ink
+
+
+cdef void blend_bytes(
+    Brush brush, uint8_t *target, Py_ssize_t count, const uint32_t *inks
+) noexcept nogil:
+    """For 24-bit, strided and unaligned targets."""
+    cdef Pixels pixels = brush.pixels
+    cdef uint32_t ink, alpha
+    cdef Py_ssize_t i
+    for i in range(count):
+        ink = inks[i]
+        alpha = ink >> brush.alpha_shift & 255u
+        if 0 < alpha < 255 and brush.layer:
+            ink = over_layer(get_bytes(&pixels, target), ink, brush.alpha_shift)
+        elif 0 < alpha < 255:
+            ink = over_word(get_bytes(&pixels, target), ink, alpha)
+        if alpha:
+            put_bytes(&pixels, target, ink)
+        target += pixels.pixel_stride

@@ -1,0 +1,114 @@
+"""Every implementation of goo, by name."""
+
+import inspect
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from fx.core.cpu import load_kernels
+from fx.core.implementation import Implementation
+from fx.goo.kernels import numpy_drops, python_drops
+
+FASTEST = "cython-tiles-fixed"
+
+#: "mixed drops" is a radius or a strength for each drop. One table can serve neither of these.
+ANY_DROPS = frozenset({"subpixel", "mixed drops"})
+
+SCATTER, GATHER = "each drop adds to its pixels", "each tile gathers its drops"
+FORMULA = "the formula, on the square that each drop reaches"
+TABLE = "a float table, stamped on for each drop"
+STAMPING = "Compute one drop's picture once, and add that table for every drop."
+KERNELS = Path(__file__).parent / "kernels"
+
+
+def _interpreted(backend: str, module: Any, **first: Any) -> list[Implementation]:
+    record = partial(
+        Implementation, backend=backend, algorithm=SCATTER, source=Path(inspect.getfile(module))
+    )
+    return [
+        record(
+            name=f"{backend}-direct",
+            summary=FORMULA,
+            kernel=module.Direct,
+            features=ANY_DROPS,
+            **first,
+        ),
+        record(
+            name=f"{backend}-table",
+            summary=TABLE,
+            kernel=module.Table,
+            parent=f"{backend}-direct",
+            change=STAMPING,
+            idea="table",
+        ),
+    ]
+
+
+def _rung(stem: str, kernel: str, **facts: Any) -> Implementation:
+    rung = getattr(load_kernels(f"fx.goo.kernels.ladder.{stem}"), kernel)
+    source = KERNELS / "ladder" / f"{stem}.pyx"
+    return Implementation(
+        name=rung.rung, kernel=rung, backend="cython", algorithm=SCATTER, source=source, **facts
+    )
+
+
+_Tiles = load_kernels("fx.goo.kernels.tiles.cython_tiles").Tiles
+_tuned = partial(
+    Implementation,
+    backend="cython",
+    algorithm=GATHER,
+    source=KERNELS / "tiles" / "sums.pxd",
+    features=ANY_DROPS,
+)
+
+_RECORDS = [
+    *_interpreted("python", python_drops),
+    *_interpreted(
+        "numpy",
+        numpy_drops,
+        parent="python-direct",
+        change="Compute each drop's whole square with array operations.",
+    ),
+    _rung(
+        "rung1_direct",
+        "Direct",
+        summary=FORMULA,
+        parent="python-direct",
+        change="Compile the loops, with C types.",
+        idea="compiling",
+        features=ANY_DROPS,
+    ),
+    _rung(
+        "rung2_table", "Table", summary=TABLE, parent="cython-direct", change=STAMPING, idea="table"
+    ),
+    _rung(
+        "rung3_slabs",
+        "Slabs",
+        summary="a float table, stamped on 64 rows at a time",
+        parent="cython-table",
+        change="Sort the drops by row and add up 64 rows at a time, which stay in the cache.",
+    ),
+    _tuned(
+        name="cython-tiles",
+        summary="the formula, from the drops that reach each 16x8 tile",
+        kernel=partial(_Tiles, stops_early=False, stamps=False),
+        parent="cython-direct",
+        change="Go through the picture in small tiles, and add up only the drops that reach each.",
+        idea="algorithm",
+    ),
+    _tuned(
+        name="cython-tiles-saturate",
+        summary="tiles by the formula, left as soon as they are full",
+        kernel=partial(_Tiles, stops_early=True, stamps=False),
+        parent="cython-tiles",
+        change="Stop adding drops to a tile once all of it has reached the top level.",
+    ),
+    _tuned(
+        name=FASTEST,
+        summary="tiles added up in registers, from a table of 16-bit integers",
+        kernel=partial(_Tiles, stops_early=True, stamps=True),
+        parent="cython-tiles-saturate",
+        change="Read drops from a table of 16-bit integers, whose sums fit in registers.",
+    ),
+]
+CATALOG = {record.name: record for record in _RECORDS}

@@ -1,0 +1,1 @@
+"""The kernels of goo, one file per technique and backend."""

@@ -1,0 +1,1 @@
+"""The short Cython rungs, numbered in order."""

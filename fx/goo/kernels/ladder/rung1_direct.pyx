@@ -1,0 +1,46 @@
+"""Goo by the formula: each drop adds to the square of pixels that it reaches."""
+
+from fx.goo.kernel import GooKernel
+
+from cython cimport floating
+from libc.math cimport ceil, floor
+from libc.stdint cimport uint8_t
+
+
+class Direct(GooKernel):
+    rung = "cython-direct"
+
+    def fill(self, levels, x, y, radii, strengths):
+        sums = self.scratch(self.height, self.width)
+        sums.fill(0)
+        add_drops(sums, x, y, radii, strengths)
+        clamp(sums, levels)
+
+
+def add_drops(
+    floating[:, ::1] sums, double[::1] x, double[::1] y, double[::1] radii, double[::1] strengths
+):
+    cdef Py_ssize_t i, row, column, left, right, top, bottom
+    cdef floating scale, strength, fraction, dx, dy, nearness, zero = 0, one = 1
+    cdef int whole
+    for i in range(x.shape[0]):
+        left, top = max(<int>ceil(x[i] - radii[i]), 0), max(<int>ceil(y[i] - radii[i]), 0)
+        right = min(<int>floor(x[i] + radii[i]) + 1, sums.shape[1])
+        bottom = min(<int>floor(y[i] + radii[i]) + 1, sums.shape[0])
+        scale, strength = min(1 / radii[i], 1e15), strengths[i]
+        whole = <int>floor(x[i] + 0.5)  # Kept apart, or a float32 would lose the fraction.
+        fraction = x[i] - whole
+        for row in range(top, bottom):
+            dy = (row - y[i]) * scale
+            for column in range(left, right):
+                dx = (<int>(column - whole) - fraction) * scale
+                nearness = max(one - dy * dy - dx * dx, zero)
+                sums[row, column] += strength * nearness * nearness * nearness
+
+
+def clamp(floating[:, ::1] sums, uint8_t[:, ::1] levels):
+    cdef Py_ssize_t row, column
+    cdef floating darkest = 0, brightest = 255
+    for row in range(levels.shape[0]):
+        for column in range(levels.shape[1]):
+            levels[row, column] = <int>min(max(sums[row, column], darkest), brightest)

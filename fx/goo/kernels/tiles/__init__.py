@@ -1,0 +1,1 @@
+"""The tuned kernel, which gathers the drops that reach each small tile."""
