@@ -1,4 +1,7 @@
-"""Turn rows of levels into the target's pixels, for every backend alike."""
+"""Turn rows of levels into the target's pixels, for every backend alike.
+
+Rows go by pointer, because a target may have any strides and any depth.
+"""
 
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
@@ -7,7 +10,7 @@ from fx.core.canvas cimport Canvas, Pixels, put_bytes
 
 
 def paint(Canvas canvas not None, const uint8_t[:, :, ::1] planes not None):
-    """Paint a whole frame: one plane of levels, or a red, a green and a blue one."""
+    """Paint a whole frame: from a plane of levels for each channel."""
     cdef const Pixels *pixels = &canvas.pixels
     cdef int y
     with nogil:
@@ -18,13 +21,19 @@ def paint(Canvas canvas not None, const uint8_t[:, :, ::1] planes not None):
 cdef void paint_row(
     const Pixels *pixels, int y, const uint8_t *levels, Py_ssize_t plane_stride, int channels
 ) noexcept nogil:
-    """Paint row y of the frame, as far as it lies inside the clip."""
+    """Paint row y of the frame, as far as it lies inside the clip.
+
+    One channel goes through the palette. Three are red, green and blue, and a fourth picks the
+    palette's alpha.
+    """
     if not pixels.top <= y < pixels.top + pixels.height:
         return
     cdef uint8_t *row = pixels.data + (y - pixels.top) * pixels.row_stride
     levels += pixels.left
-    if channels == 3:
+    if channels > 1:
         paint_channels(pixels[0], row, levels, levels + plane_stride, levels + 2 * plane_stride)
+        if channels == 4 and pixels.opaque:
+            paint_alpha(pixels[0], row, levels + 3 * plane_stride)
     elif pixels.depth == 1 and pixels.pixel_stride == 1:
         if row != levels:
             memcpy(row, levels, pixels.width)
@@ -97,6 +106,16 @@ cdef void paint_channels(
                 | <uint32_t>blue[x] << pixels.shifts[2]
                 | pixels.opaque,
             )
+
+
+cdef void paint_alpha(Pixels pixels, uint8_t *row, const uint8_t *levels) noexcept nogil:
+    cdef Py_ssize_t x
+    cdef int byte = 0
+    while not pixels.opaque >> 8 * byte & 0xFF:
+        byte += 1
+    row += byte * pixels.channel_stride
+    for x in range(pixels.width):
+        row[x * pixels.pixel_stride] = <uint8_t>(pixels.colors[levels[x]] >> 8 * byte)
 
 
 cdef inline void put(const Pixels *pixels, uint8_t *pixel, uint32_t color) noexcept nogil:

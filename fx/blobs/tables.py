@@ -1,4 +1,7 @@
-"""Tables of potential, and the fixed-point format that a set of charges needs."""
+"""Tables of potential, and the fixed-point format that a set of charges needs.
+
+Types are named by their codes, which the array module and numpy spell alike.
+"""
 
 import math
 from collections.abc import Callable
@@ -11,14 +14,27 @@ from numpy.typing import NDArray
 
 from fx.blobs.charges import Charges
 
-Table = TypeVar("Table")
+Built = TypeVar("Built")
+
+#: A sum of this much is past the top level. More only saturates further.
+SATURATION = 256
+#: A strength that saturates any frame from anywhere, with room to spare in a float32.
+OVERWHELMING = 1e30
+#: The most that rounding may add up to, in levels. The rest is for charges beyond the table.
+PREMULTIPLIED_ERROR, WEIGHTED_ERROR = 0.98, 0.9
+#: Planes for several strengths beat multiplying only for as long as they stay in cache.
+MOST_PLANES, MOST_PLANE_BYTES = 24, 3_000_000
+#: Averaging more bytes than this would lose over a level.
+MOST_BYTE_CHARGES = 8
+#: Entries computed at a time, which keeps the float64 temporaries in cache.
+BLOCK_ENTRIES = 16_384
 
 
 @dataclass(frozen=True)
 class Entries:
     """A table has a plane of min(numerator / r, ceiling) per numerator, rounded unless float."""
 
-    code: str  # as the array module and numpy both spell it
+    code: str
     numerators: tuple[float, ...] = (1.0,)
     ceiling: float = math.inf
 
@@ -26,8 +42,6 @@ class Entries:
 FLOAT_ENTRIES = Entries("f")
 #: For weighted sums: the types of entries and of sums, and an entry's fraction bits.
 WEIGHTED_TYPES = [("h", "i", 14), ("i", "q", 28)]
-#: Planes for several strengths beat multiplying only for as long as they stay in cache.
-MOST_PLANE_BYTES = 3_000_000
 
 
 @dataclass(frozen=True)
@@ -44,19 +58,56 @@ class FixedFormat:
     planes: dict[float, int] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class ByteFormat:
+    """level = the average of 2**shift entries, from a plane of bytes for each of `strengths`."""
+
+    strengths: tuple[float, ...]
+    shift: int
+
+
+def fraction_bits(count: int) -> int:
+    """The fewest with which `count` terms, each off by half a unit, are off by under a level."""
+    return max(count.bit_length() - 1, 0)
+
+
+def plane_strengths(charges: Charges, impl: str) -> NDArray[np.float64]:
+    """The different strengths in rising order, for a kernel that needs a plane for each."""
+    strengths: NDArray[np.float64] = np.unique(charges.channel_strengths)
+    if len(strengths) > MOST_PLANES:
+        raise ValueError(f"{impl} cannot hold more than {MOST_PLANES} different strengths")
+    return strengths
+
+
+def _planes_pay(charges: Charges, planes: int, entry_bytes: int) -> bool:
+    extra_bytes = (planes - 1) * charges.height * 2 * charges.width * entry_bytes
+    return planes <= MOST_PLANES and extra_bytes <= MOST_PLANE_BYTES
+
+
+def byte_format(charges: Charges) -> ByteFormat | None:
+    """8-bit entries for a few strengths, none negative. Charges that are switched off are free."""
+    count = int(np.count_nonzero(charges.channel_strengths.any(axis=0)))
+    if charges.any_negative or count > MOST_BYTE_CHARGES:
+        return None
+    strengths = sorted(set(charges.channel_strengths.ravel().tolist()) - {0})
+    if not _planes_pay(charges, len(strengths), entry_bytes=1):
+        return None
+    return ByteFormat(tuple(strengths), (max(count, 2) - 1).bit_length())
+
+
 def premultiplied_format(charges: Charges) -> FixedFormat | None:
     """16-bit entries for a few strengths, none negative, and 16-bit sums if they will do."""
     strengths, count = np.unique(charges.channel_strengths).tolist(), charges.count
-    too_large = (len(strengths) - 1) * 4 * charges.width * charges.height > MOST_PLANE_BYTES
-    if not strengths or strengths[0] < 0 or too_large or len(strengths) > 24:
+    if not strengths or strengths[0] < 0 or not _planes_pay(charges, len(strengths), entry_bytes=2):
         return None
-    peak = min(strengths[-1], 256)  # More than this only saturates further.
-    for sum_code, sum_bits in ("H", 16), ("I", 32):
-        for shift in range(sum_bits - 8, -1, -1):
+    peak = min(strengths[-1], SATURATION)
+    for sum_code in "HI":
+        sum_bits = _bits_in(sum_code)
+        for shift in range(sum_bits - _bits_in("B"), -1, -1):
             entry = math.ceil(peak * 2**shift)
-            fits = entry < 2**16 and count * entry < 2**sum_bits
-            if fits and count / 2 < 0.98 * 2**shift:
-                numerators = tuple(min(strength, 1e30) * 2**shift for strength in strengths)
+            fits = entry < 2 ** _bits_in("H") and count * entry < 2**sum_bits
+            if fits and count / 2 < PREMULTIPLIED_ERROR * 2**shift:
+                numerators = tuple(min(each, OVERWHELMING) * 2**shift for each in strengths)
                 planes = {strength: plane for plane, strength in enumerate(strengths)}
                 return FixedFormat(Entries("H", numerators, entry), sum_code, shift, planes=planes)
     return None
@@ -66,28 +117,33 @@ def premultiplied_format(charges: Charges) -> FixedFormat | None:
 def weighted_format(count: int, largest: float, total: float) -> FixedFormat | None:
     """Entries times strengths in sums of twice their width: the narrowest within a level."""
     for code, sum_code, entry_bits in WEIGHTED_TYPES:
-        width = 8 * np.dtype(code).itemsize
-        sum_room = 2 ** (2 * width - 1 - entry_bits) - count  # Rounding can add to each weight.
-        room = min(sum_room / (total + 256), (2 ** (width - 1) - 1) / (largest + 1))
+        # Rounding can add to each weight.
+        sum_room = 2 ** (_bits_in(sum_code) - 1 - entry_bits) - count
+        weight_room = 2 ** (_bits_in(code) - 1) - 1
+        room = min(sum_room / (total + SATURATION), weight_room / (largest + 1))
         if room >= 1:
             bits = int(math.log2(room))
-            if count / 2 ** (bits + 1) + (total + count) / 2 ** (entry_bits + 1) < 0.9:
+            if count / 2 ** (bits + 1) + (total + count) / 2 ** (entry_bits + 1) < WEIGHTED_ERROR:
                 entries = Entries(code, (2.0**entry_bits,))
                 return FixedFormat(entries, sum_code, entry_bits + bits, 2.0**bits)
     return None
 
 
-class FixedTables(Generic[Table]):
+def _bits_in(code: str) -> int:
+    return 8 * np.dtype(code).itemsize
+
+
+class FixedTables(Generic[Built]):
     """A premultiplied table for the strengths that the effect began with, and others on demand."""
 
-    def __init__(self, charges: Charges, build: Callable[[Entries], Table]) -> None:
+    def __init__(self, charges: Charges, build: Callable[[Entries], Built]) -> None:
         self._charges, self._build = charges, build
         self._first_strengths = charges.channel_strengths.tobytes()
         self._premultiplied = premultiplied_format(charges)
-        self.built: dict[str, Table] = {}
+        self.built: dict[str, Built] = {}
         self.current()
 
-    def current(self) -> tuple[FixedFormat, Table] | None:
+    def current(self) -> tuple[FixedFormat, Built] | None:
         """This frame's format and table, or None if the charges are beyond any table."""
         chosen, charges = self._premultiplied, self._charges
         if chosen is None or charges.channel_strengths.tobytes() != self._first_strengths:
@@ -98,6 +154,17 @@ class FixedTables(Generic[Table]):
         if code not in self.built:
             self.built[code] = self._build(chosen.entries)
         return chosen, self.built[code]
+
+
+def distances(dx: NDArray[Any], dy: NDArray[Any]) -> NDArray[np.float64]:
+    """The formula's max(r, 1), for whole offsets that broadcast against each other."""
+    squares: NDArray[np.float64] = np.square(dx, dtype=float) + np.square(dy, dtype=float)
+    return np.sqrt(np.maximum(squares, 1, out=squares), out=squares)
+
+
+def as_float32(values: NDArray[np.float64]) -> NDArray[np.float32]:
+    """Strengths or potentials, none negative, without overflow."""
+    return np.minimum(values, OVERWHELMING).astype(np.float32)
 
 
 def quadrant_table(charges: Charges) -> NDArray[np.float32]:
@@ -114,13 +181,18 @@ def mirrored_table(charges: Charges, stride: int, entries: Entries) -> NDArray[A
     return _tabulate(charges.height, np.arange(stride)[:, None] + steps - charges.width, entries)
 
 
+def window_table(charges: Charges, stride: int, entries: Entries) -> NDArray[Any]:
+    """Mirrored top to bottom too: table[plane, height + dy, phase, k]."""
+    below = mirrored_table(charges, stride, entries)
+    return np.concatenate([below[:, :0:-1], below], axis=1)
+
+
 def _tabulate(height: int, dx: NDArray[Any], entries: Entries) -> NDArray[Any]:
     table = np.empty((len(entries.numerators), height + 1, *dx.shape), entries.code)
-    squares = np.square(dx, dtype=np.float64)
-    rows = max(1, 16_384 // dx.size)  # Blocks keep the float64 temporaries small and in cache.
+    dy = np.arange(height + 1).reshape(-1, *[1] * dx.ndim)
+    rows = max(1, BLOCK_ENTRIES // dx.size)
     for top in range(0, height + 1, rows):
-        dy = np.arange(top, min(top + rows, height + 1), dtype=np.float64)
-        radius = np.sqrt(np.maximum(np.add.outer(dy * dy, squares), 1))
+        radius = distances(dx, dy[top : top + rows])
         for plane, numerator in zip(table, entries.numerators, strict=True):
             values = np.minimum(numerator / radius, entries.ceiling)
             plane[top : top + rows] = values if entries.code == "f" else np.rint(values)

@@ -37,7 +37,7 @@ cdef class Canvas:
     """
 
     def __cinit__(self, target, size, palette, int planes=0):
-        """`planes` is how many planes of levels will cover it: 1, 3, or none for particles."""
+        """`planes` is how many planes of levels will cover it: 1, 3 or 4, or none for particles."""
         cdef int channel
         width, height = size
         if isinstance(target, NDARRAY):
@@ -130,7 +130,7 @@ cdef class Canvas:
         return 0
 
     cdef int hold_indices(self, int planes) except -1:
-        if planes == 3:
+        if planes > 1:
             raise ValueError("target must have colour channels: truecolor has no 8-bit form")
         self.indexed = True
         return 0

@@ -1,13 +1,14 @@
 """Scenes of blobs."""
 
-import math
 from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fx.blobs.field import DEFAULT_STRENGTH, Blobs
 from fx.core import arguments
+from fx.scenery.orbits import Orbits
 from fx.scenery.scene import CLASSIC_SIZE, FULL_HD, SVGA, UHD, Case, Scene
 
 #: Per charge and axis, the multiples of cos a, sin a, cos 2a and sin 2a in its offset.
@@ -30,9 +31,7 @@ CHARGE_COLORS = [
 
 
 class OrbitingBlobs(Blobs):
-    """`orbits[i]` holds charge i's multiples of cos a, sin a, cos 2a, sin 2a and 1, per axis."""
-
-    orbits: np.ndarray
+    """Each coordinate is a sum of multiples of the waves cos a, sin a, cos 2a, sin 2a and 1."""
 
     def __init__(
         self, size: tuple[int, int], count: int, seed: int, truecolor: bool = False, **options: Any
@@ -46,15 +45,19 @@ class OrbitingBlobs(Blobs):
         middle = np.broadcast_to(np.divide(CLASSIC_SIZE, 2), (classic, 2))
         orbits = np.concatenate([np.dstack([CLASSIC_ORBITS, middle]), np.dstack([swings, centres])])
         scale = np.divide(size, CLASSIC_SIZE)
-        self.orbits = orbits[:count] * scale[:, None]
-        self._angle = 0.0
         # Potential falls with distance and adds over charges: this keeps the picture's brightness.
         strength = DEFAULT_STRENGTH * scale.mean() * classic / max(count, classic)
         options.setdefault("strengths", strength)
         if truecolor:
             options.setdefault("colors", np.resize(CHARGE_COLORS, (count, 3)))
         super().__init__(size, np.zeros((count, 2)), **options)
+        self._motion = Orbits(orbits[:count] * scale[:, None], self._positions)
         self.step(0)
+
+    @property
+    def orbits(self) -> NDArray[np.float64]:
+        """A writable (n, 2, 5) array: by charge and axis, the multiple of each wave."""
+        return self._motion.multiples
 
     @property
     def nbytes(self) -> int:
@@ -64,9 +67,7 @@ class OrbitingBlobs(Blobs):
         """Move the charges along their orbits."""
         dt = arguments.number("dt", dt, 0)
         with self._lock:
-            self._angle = a = (self._angle + 3 * (dt % math.tau)) % math.tau
-            waves = np.array((math.cos(a), math.sin(a), math.cos(2 * a), math.sin(2 * a), 1.0))
-            np.dot(self.orbits.reshape(-1, 5), waves, out=self._positions.ravel())
+            self._motion.advance(dt)
 
     def move(self, charge: int, position: arguments.Pair) -> None:
         """Shift a charge's whole orbit, so that it is at `position` now."""

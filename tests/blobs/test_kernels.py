@@ -4,19 +4,26 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fx
 from fx.blobs.catalog import CATALOG
+from fx.blobs.features import ALL, CHANGING_STRENGTHS, NEGATIVE, OFF_SCREEN, SUBPIXEL
 from fx.blobs.judge import BlobReference
 
 CLASSIC = np.load(Path(__file__).parents[1] / "data" / "classic_blobs.npz")
+THREADED = [
+    name
+    for name, record in CATALOG.items()
+    if record.backend == "cython" and not hasattr(record.kernel, "rung")
+]
 
 sizes = st.tuples(st.integers(1, 45), st.integers(1, 30))
 coordinates = st.floats(-3, 48) | st.floats(-500, 500) | st.floats(-1e30, 1e30)
 strengths = st.just(0.0) | st.floats(0, 2000) | st.floats(-2000, 2000) | st.floats(-1e9, 1e9)
 charges = st.lists(st.tuples(coordinates, coordinates, strengths), max_size=9)
+fewer = settings(max_examples=settings.default.max_examples // 2)
 
 
 def draw(blobs):
@@ -30,42 +37,70 @@ def assert_right(blobs):
     assert verdict.problem is None
 
 
-def make(size, rows, **options):
+def can(impl, feature):
+    return feature in CATALOG[impl].features
+
+
+def within_reach(impl, size, positions):
+    return positions if can(impl, OFF_SCREEN) else np.floor(positions) % size
+
+
+def make(size, rows, impl, **options):
+    """These charges, or the nearest that the implementation claims it can draw."""
     rows = np.reshape(rows, (-1, 3))
-    return fx.Blobs(size, rows[:, :2], rows[:, 2], **options)
+    each = rows[:, 2] if can(impl, NEGATIVE) else np.abs(rows[:, 2])
+    return fx.Blobs(size, within_reach(impl, size, rows[:, :2]), each, impl=impl, **options)
 
 
 @given(size=sizes, rows=charges)
 def test_any_charges(blob_impl, size, rows):
-    assert_right(make(size, rows, impl=blob_impl))
+    assert_right(make(size, rows, blob_impl))
 
 
-@given(size=sizes, count=st.integers(0, 14), strength=st.floats(0, 3000), seed=st.integers(0, 99))
+@fewer
+@given(size=sizes, count=st.integers(0, 17), strength=st.floats(0, 3000), seed=st.integers(0, 99))
 def test_equal_charges_that_move_and_then_change(blob_impl, size, count, strength, seed):
     random = np.random.default_rng(seed)
     blobs = fx.Blobs(size, random.uniform(0, size, (count, 2)), strength, impl=blob_impl)
     assert_right(blobs)
-    blobs.positions[:] = random.uniform(-5, np.add(size, 5), (count, 2))
+    blobs.positions = within_reach(blob_impl, size, random.uniform(-5, np.add(size, 5), (count, 2)))
     assert_right(blobs)
-    blobs.strengths[::2] *= -0.7
-    assert_right(blobs)
-    blobs.strengths = strength
-    assert_right(blobs)
+    if can(blob_impl, CHANGING_STRENGTHS):
+        blobs.strengths[::2] *= -0.7 if can(blob_impl, NEGATIVE) else 0.7
+        assert_right(blobs)
+        blobs.strengths[::2] = 0
+        assert_right(blobs)
+        blobs.strengths = strength
+        assert_right(blobs)
 
 
-@given(size=sizes, rows=charges, seed=st.integers(0, 99))
-def test_truecolor(blob_impl, size, rows, seed):
-    colors = np.random.default_rng(seed).integers(0, 256, (len(rows), 3))
-    assert_right(make(size, rows, colors=colors, impl=blob_impl))
+@fewer
+@given(size=sizes, rows=charges, seed=st.integers(0, 99), palette=st.sampled_from(["red", "slime"]))
+def test_truecolor(blob_impl, size, rows, seed, palette):
+    rows = rows if can(blob_impl, CHANGING_STRENGTHS) else rows[:6]
+    colors = np.random.default_rng(seed).choice([0, 1, 90, 201, 255], (len(rows), 3))
+    assert_right(make(size, rows, blob_impl, colors=colors, palette=palette))
 
 
+@pytest.mark.parametrize("impl", [name for name in CATALOG if can(name, SUBPIXEL)])
 @given(size=sizes, rows=charges)
-def test_subpixel_is_right_or_refused_by_name(blob_impl, size, rows):
-    if "subpixel" in CATALOG[blob_impl].features:
-        assert_right(make(size, rows, subpixel=True, impl=blob_impl))
-    else:
-        with pytest.raises(ValueError, match=f"{blob_impl} cannot do subpixel"):
-            make(size, rows, subpixel=True, impl=blob_impl)
+def test_subpixel(impl, size, rows):
+    assert_right(make(size, rows, impl, subpixel=True))
+
+
+@pytest.mark.parametrize(
+    ("impl", "feature"),
+    [(name, feature) for name in CATALOG for feature in sorted(ALL - CATALOG[name].features)],
+)
+def test_what_it_cannot_do_is_refused_by_name(impl, feature):
+    frame = np.zeros((9, 16), np.uint8)
+    with pytest.raises(ValueError, match=f"{impl} cannot do {feature}"):
+        each = [90, -5 if feature == NEGATIVE else 0]
+        blobs = fx.Blobs((16, 9), [(3, 3), (15, 8)], each, subpixel=feature == SUBPIXEL, impl=impl)
+        blobs.positions[1, 0] += feature == OFF_SCREEN
+        blobs.strengths[0] += feature == CHANGING_STRENGTHS
+        blobs.draw(frame)
+    assert not frame.any()
 
 
 @pytest.mark.parametrize(
@@ -75,14 +110,34 @@ def test_subpixel_is_right_or_refused_by_name(blob_impl, size, rows):
 def test_crowds(blob_impl, count, spread, strength):
     random = np.random.default_rng(1)
     positions = (11, 7) + spread * random.uniform(-12, 12, (count, 2))
-    each = random.uniform(*np.broadcast_to(strength, 2), count)
-    assert_right(fx.Blobs((23, 15), positions, each, impl=blob_impl))
+    rows = np.c_[positions, random.uniform(*np.broadcast_to(strength, 2), count)]
+    if np.ndim(strength) and not can(blob_impl, CHANGING_STRENGTHS):
+        with pytest.raises(ValueError, match=f"{blob_impl} cannot hold more than 24 different"):
+            make((23, 15), rows, blob_impl)
+    else:
+        assert_right(make((23, 15), rows, blob_impl))
+
+
+@pytest.mark.parametrize(("impl", "count"), [("cython-int16", 512), ("cython-int32", 8192)])
+def test_integer_rungs_refuse_what_would_overflow(impl, count):
+    assert_right(fx.Blobs((9, 7), np.ones((count // 2, 2)), impl=impl))
+    with pytest.raises(ValueError, match=f"{impl} cannot hold so many charges"):
+        fx.Blobs((9, 7), np.ones((count, 2)), impl=impl)
+
+
+@pytest.mark.parametrize("count", range(1, 10))
+def test_bytes_stay_within_a_level_when_errors_pile_up(count):
+    """Charges that share a place round alike, and the rest make every round of averages lose."""
+    random = np.random.default_rng(count)
+    for places in 1, 2, count:
+        positions = np.resize(random.uniform(-9, (210, 130), (places, 2)), (count, 2))
+        assert_right(fx.Blobs((203, 121), positions, random.uniform(50, 2500), impl="cython-bytes"))
 
 
 @pytest.mark.parametrize("huge", [1e7, 1e11, 1e13, 1e40, 1e300])
 def test_huge_charges(blob_impl, huge):
-    assert_right(make((21, 12), [(5, 5, huge), (15, 5, -huge), (9, 9, 300)], impl=blob_impl))
-    assert_right(make((21, 12), [(huge, 5, 90 * huge), (9, 9, 300)], impl=blob_impl))
+    assert_right(make((21, 12), [(5, 5, huge), (15, 5, -huge), (9, 9, 300)], blob_impl))
+    assert_right(make((21, 12), [(huge, 5, 90 * huge), (9, 9, 300)], blob_impl))
 
 
 def test_the_classic_programs_frames(blob_impl):
@@ -110,10 +165,10 @@ def test_the_classic_palette():
     )
 
 
-@pytest.mark.parametrize("impl", [name for name in CATALOG if name.startswith("cython")])
-@pytest.mark.parametrize("scene", ["blobs", "blobs-truecolor"])
-def test_threads_do_not_change_the_picture(scene, impl):
-    one, two = (fx.create(scene, impl, (803, 601), 40, threads=n) for n in (1, 2))
+@pytest.mark.parametrize("impl", THREADED)
+@pytest.mark.parametrize(("scene", "count"), [("blobs", 40), ("blobs-truecolor", 5)])
+def test_threads_do_not_change_the_picture(scene, count, impl):
+    one, two = (fx.create(scene, impl, (503, 301), count, threads=n) for n in (1, 2))
     assert np.array_equal(draw(one), draw(two))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fx.blobs.kernel import BlobKernel, Floats, Levels
-from fx.blobs.tables import FixedTables, mirrored_table, quadrant_table
+from fx.blobs.tables import FLOAT_ENTRIES, FixedTables, quadrant_table, window_table
 
 BAND_PIXELS = 65_536
 
@@ -66,6 +66,13 @@ class NumpyKernel(BlobKernel):
     def covers(self, charge: Charge) -> bool:
         return 0 <= charge[0] < self.width and 0 <= charge[1] < self.height
 
+    def window(self, plane: NDArray[Any], x: float, y: float, top: int, rows: int) -> NDArray[Any]:
+        """What a charge adds to a band, from a table that is mirrored both ways."""
+        first = self.height + top * self.stride - int(y)
+        start, phase = divmod(self.width - int(x), self.stride)
+        last = first + rows * self.stride
+        return plane[first : last : self.stride, phase, start : start + self.columns]
+
     def halves(self, centre: float, first: int, count: int) -> Iterator[tuple[slice, slice]]:
         """Samples before and after `centre`, each with the slice of distances that they lie at."""
         distance = int(centre) - first * self.stride
@@ -84,10 +91,21 @@ class Direct(NumpyKernel):
         self.finish(out, top, self.zeros(out), charges)
 
 
-class Table(NumpyKernel):
+class Quadrant(NumpyKernel):
     def prepare(self) -> None:
         super().prepare()
-        self.table = quadrant_table(self.charges)
+        self.table = self.build_table()
+
+    def build_table(self) -> NDArray[np.float32]:
+        return quadrant_table(self.charges)
+
+    def look_up(self, x: float, y: float, top: int, term: NDArray[Any]) -> NDArray[Any]:
+        """1/r for each sample of the band. `term` is there to be used."""
+        # Copying the quadrants together first is quicker than adding them where they lie.
+        for rows, dy in self.halves(y, top, len(term)):
+            for columns, dx in self.halves(x, 0, self.columns):
+                term[rows, columns] = self.table[dy, dx]
+        return term
 
     def sample(self, out: Levels, top: int, charges: list[Charge]) -> None:
         sums, beyond = self.zeros(out), []
@@ -98,20 +116,25 @@ class Table(NumpyKernel):
                 beyond.append(charge)
                 continue
             x, y, strength = charge
-            # Copying the quadrants together first is quicker than adding them where they lie.
-            for rows, dy in self.halves(y, top, len(out)):
-                for columns, dx in self.halves(x, 0, self.columns):
-                    term[rows, columns] = self.table[dy, dx]
-            sums += term if common else np.multiply(term, strength, out=term)
+            potential = self.look_up(x, y, top, term)
+            sums += potential if common else np.multiply(potential, strength, out=term)
         if common:
             sums *= common
         self.finish(out, top, sums, beyond)
 
 
+class Mirrored(Quadrant):
+    def build_table(self) -> NDArray[np.float32]:
+        return window_table(self.charges, self.stride, FLOAT_ENTRIES).squeeze(0)
+
+    def look_up(self, x: float, y: float, top: int, term: NDArray[Any]) -> NDArray[Any]:
+        return self.window(self.table, x, y, top, len(term))
+
+
 class Fixed(NumpyKernel):
     def prepare(self) -> None:
         super().prepare()
-        self.tables = FixedTables(self.charges, partial(mirrored_table, self.charges, self.stride))
+        self.tables = FixedTables(self.charges, partial(window_table, self.charges, self.stride))
 
     @property
     def nbytes(self) -> int:
@@ -131,13 +154,11 @@ class Fixed(NumpyKernel):
                 beyond.append(charge)
                 continue
             x, y, strength = charge
-            start, phase = divmod(self.width - int(x), self.stride)
-            plane = number_format.planes.get(strength, 0)
-            for rows, dy in self.halves(y, top, len(out)):
-                term[rows] = table[plane, dy, phase, start : start + self.columns]
+            window = self.window(table[number_format.planes.get(strength, 0)], x, y, top, len(out))
             if number_format.weight_scale:
-                term *= round(strength * number_format.weight_scale)
-            sums += term
+                weight = sums.dtype.type(round(strength * number_format.weight_scale))
+                window = np.multiply(window, weight, out=term)
+            sums += window
         if beyond:
             floats = self.temporary(0, out, self.float_type)
             self.finish(out, top, np.multiply(sums, 0.5**number_format.shift, out=floats), beyond)

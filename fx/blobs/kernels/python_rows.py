@@ -9,7 +9,7 @@ from operator import add
 from typing import Any
 
 from fx.blobs.kernel import BlobKernel, Floats, Levels
-from fx.blobs.tables import Entries, FixedTables
+from fx.blobs.tables import SATURATION, Entries, FixedTables
 
 Charge = tuple[float, float, float]
 
@@ -20,12 +20,16 @@ class PythonKernel(BlobKernel):
         """The levels of each computed row, from the top."""
 
     def fill(self, levels: Levels, x: Floats, y: Floats, strengths: Floats) -> None:
-        rows = self.sample_rows(list(zip(x.tolist(), y.tolist(), strengths.tolist(), strict=True)))
+        rows = self.sample_rows(self.listed(x, y, strengths))
         if self.stride == 2:
             rows = self.interpolate(rows)
         out = levels.data.cast("B")
         for start, row in zip(range(0, len(out), self.width), rows, strict=False):
             out[start : start + self.width] = row
+
+    @staticmethod
+    def listed(x: Floats, y: Floats, strengths: Floats) -> list[Charge]:
+        return list(zip(x.tolist(), y.tolist(), strengths.tolist(), strict=True))
 
     def interpolate(self, rows: Iterator[bytes]) -> Iterator[bytes]:
         above = None
@@ -75,7 +79,7 @@ class Direct(PythonKernel):
         return self.direct_rows(charges)
 
 
-class Table(PythonKernel):
+class Quadrant(PythonKernel):
     def prepare(self) -> None:
         super().prepare()
         self.table = [
@@ -87,19 +91,19 @@ class Table(PythonKernel):
     def nbytes(self) -> int:
         return super().nbytes + sum(len(row) * row.itemsize for row in self.table)
 
+    def run(self, row: "array[float]", centre: int) -> "array[float]":
+        """The entries for a row of samples: backwards to the charge, and then forwards."""
+        stride, last = self.stride, (self.columns - 1) * self.stride
+        return row[centre:0:-stride] + row[-centre % stride : last - centre + 1 : stride]
+
     def sample_rows(self, charges: list[Charge]) -> Iterator[bytes]:
         if not self.charges.fits_table:
             yield from self.direct_rows(charges)
             return
         covered, beyond = self.split(charges)
-        common, stride = self.charges.common_strength, self.stride
-        last = (self.columns - 1) * stride
+        common = self.charges.common_strength
         for y in self.sample_ys():
-            runs = []
-            for charge_x, charge_y, _ in covered:
-                row = self.table[abs(y - charge_y)]
-                right = row[-charge_x % stride : last - charge_x + 1 : stride]
-                runs.append(row[charge_x:0:-stride] + right)
+            runs = [self.run(self.table[abs(y - charge_y)], x) for x, charge_y, _ in covered]
             sums: Iterable[float] = repeat(0.0, self.columns)
             if common and runs:
                 sums = [common * total for total in map(sum, zip(*runs, strict=False))]
@@ -107,6 +111,15 @@ class Table(PythonKernel):
                 for run, (_, _, strength) in zip(runs, covered, strict=True):
                     sums = [total + strength * unit for total, unit in zip(sums, run, strict=False)]
             yield to_levels(self.add_direct(sums, y, beyond))
+
+
+class Mirrored(Quadrant):
+    def prepare(self) -> None:
+        super().prepare()
+        self.table = [half[:0:-1] + half for half in self.table]
+
+    def run(self, row: "array[float]", centre: int) -> "array[float]":
+        return row[self.width - centre : 2 * self.width - centre]
 
 
 class Fixed(PythonKernel):
@@ -137,7 +150,7 @@ class Fixed(PythonKernel):
         number_format, table = current
         shift, scale = number_format.shift, number_format.weight_scale
         weights = [round(strength * scale) for _, _, strength in covered]
-        length, full = self.columns * self.stride, 256 << shift
+        length, full = self.columns * self.stride, SATURATION << shift
         sources = [
             (
                 number_format.planes.get(strength, 0) * (self.height + 1),

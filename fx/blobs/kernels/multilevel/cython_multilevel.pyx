@@ -107,7 +107,7 @@ cdef class Multilevel:
         if rounding * 2.0**-53 > ROUNDING_BUDGET:
             # Strengths so large, or so nearly cancelling, that no grid of floats can hold them.
             if self.direct is None:
-                rows = load_kernels("fx.blobs.kernels.cython_rows")
+                rows = load_kernels("fx.blobs.kernels.rows.cython_direct")
                 self.direct = rows.Direct(self.charges, self.team)
             self.direct.draw(canvas)
             return
@@ -256,7 +256,7 @@ cdef void draw_slab(
     cdef int channels = kernel.charges.channels, cells = kernel.cells, last = min(first + SLAB, end)
     cdef Py_ssize_t line = kernel.line, plane = line * AREA
     cdef Grid grid = kernel.grids[0]
-    cdef real *nodes[3]
+    cdef real *nodes[4]
     cdef uint8_t *rows[CELL]
     cdef uint16_t *fixed[2]
     cdef uint16_t *wide[2]

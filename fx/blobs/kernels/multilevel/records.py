@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from fx.blobs import features
 from fx.blobs.kernels import numpy_fft
 from fx.blobs.kernels.multilevel import numpy_multilevel
 from fx.core.cpu import load_kernels
@@ -20,7 +21,7 @@ RECORDS = [
         parent="numpy-direct",
         change="Compute every pixel only near each charge, and fill in the rest from one grid.",
         idea="algorithm",
-        features=frozenset({"truecolor", "subpixel"}),
+        features=features.ALL,
     ),
     Implementation(
         name="numpy-fft",
@@ -31,7 +32,7 @@ RECORDS = [
         source=Path(numpy_fft.__file__),
         parent="numpy-direct",
         change="Add up all the charges at once with a Fourier transform, however many there are.",
-        features=frozenset({"truecolor"}),
+        features=features.WHOLE_PIXELS,
     ),
     Implementation(
         name="cython-multilevel",
@@ -43,6 +44,6 @@ RECORDS = [
         parent="cython-fixed",
         change="Compute every pixel only near each charge, and fill in the rest from coarse grids.",
         idea="algorithm",
-        features=frozenset({"truecolor", "subpixel"}),
+        features=features.ALL,
     ),
 ]

@@ -1,0 +1,1 @@
+"""Short Cython kernels, each one change from the last. Copy one to start a plugin."""

@@ -1,0 +1,29 @@
+"""The classic program: for each row, for each pixel, for each charge, the formula."""
+
+from fx.blobs.kernel import BlobKernel
+
+from libc.math cimport sqrt
+from libc.stdint cimport uint8_t
+
+cdef enum:
+    TOP_LEVEL = 255
+
+
+class ClassicDirect(BlobKernel):
+    rung = "cython-classic-direct"
+
+    def fill(self, uint8_t[:, ::1] levels, charge_xs, charge_ys, charge_strengths):
+        cdef const double[::1] xs = charge_xs
+        cdef const double[::1] ys = charge_ys
+        cdef const double[::1] strengths = charge_strengths
+        cdef Py_ssize_t height = levels.shape[0], width = levels.shape[1]
+        cdef Py_ssize_t x, y, i
+        cdef double dx, dy, total
+        with nogil:
+            for y in range(height):
+                for x in range(width):
+                    total = 0
+                    for i in range(xs.shape[0]):
+                        dx, dy = x - xs[i], y - ys[i]
+                        total += strengths[i] / max(sqrt(dx * dx + dy * dy), 1)
+                    levels[y, x] = <uint8_t>min(max(total, 0), TOP_LEVEL)

@@ -1,0 +1,44 @@
+"""The loop over pixels goes innermost. It reads the table in order, so it can be vectorised."""
+
+import numpy as np
+
+from fx.blobs.kernel import BlobKernel
+from fx.blobs.tables import as_float32, distances
+
+from libc.stdint cimport uint8_t
+from libc.stdlib cimport llabs as abs
+
+cdef enum:
+    TOP_LEVEL = 255
+
+
+class LoopOrder(BlobKernel):
+    rung = "cython-loop-order"
+
+    def prepare(self):
+        dy, dx = np.ogrid[:self.height, :self.width]
+        self.table = as_float32(1 / distances(dx, dy))
+        self.sums = np.empty(self.width, np.float32)
+
+    def fill(self, uint8_t[:, ::1] levels, charge_xs, charge_ys, charge_strengths):
+        cdef const Py_ssize_t[::1] xs = charge_xs.astype(np.intp)
+        cdef const Py_ssize_t[::1] ys = charge_ys.astype(np.intp)
+        cdef const float[::1] strengths = as_float32(charge_strengths)
+        cdef const float[:, ::1] table = self.table
+        cdef float[::1] sums = self.sums
+        cdef Py_ssize_t height = levels.shape[0], width = levels.shape[1]
+        cdef Py_ssize_t x, y, i, dy, centre
+        cdef float strength
+        with nogil:
+            for y in range(height):
+                for x in range(width):
+                    sums[x] = 0
+                for i in range(xs.shape[0]):
+                    dy, centre, strength = abs(y - ys[i]), xs[i], strengths[i]
+                    # abs(x - centre) counts down to the charge, and then up.
+                    for x in range(centre):
+                        sums[x] += strength * table[dy, centre - x]
+                    for x in range(centre, width):
+                        sums[x] += strength * table[dy, x - centre]
+                for x in range(width):
+                    levels[y, x] = <uint8_t>min(sums[x], TOP_LEVEL)

@@ -1,0 +1,51 @@
+"""The table and the sums hold fixed-point integers, as wide as the floats were."""
+
+import numpy as np
+
+from fx.blobs.kernel import BlobKernel
+from fx.blobs.tables import distances, fraction_bits, plane_strengths
+
+from libc.stdint cimport uint8_t, uint32_t
+from libc.stdlib cimport llabs as abs
+
+cdef enum:
+    TOP_LEVEL = 255
+
+
+class Int32(BlobKernel):
+    rung = "cython-int32"
+
+    def prepare(self):
+        self.strengths = plane_strengths(self.charges, self.rung)
+        dy, dx = np.ogrid[:self.height, -self.width:self.width]
+        # One charge that gives the top level saturates the pixel, so no entry need hold more.
+        terms = np.divide.outer(self.strengths, distances(dx, dy)).clip(0, TOP_LEVEL)
+        self.bits = fraction_bits(self.charges.count)
+        entries = np.rint(terms * 2**self.bits)
+        largest = entries.max(initial=0)
+        if self.charges.count * largest >= 2**32:
+            raise ValueError(f"{self.rung} cannot hold so many charges of this strength")
+        self.table = entries.astype(np.uint32)
+        self.sums = np.empty(self.width, np.uint32)
+
+    def fill(self, uint8_t[:, ::1] levels, charge_xs, charge_ys, charge_strengths):
+        cdef const Py_ssize_t[::1] xs = charge_xs.astype(np.intp)
+        cdef const Py_ssize_t[::1] ys = charge_ys.astype(np.intp)
+        cdef const Py_ssize_t[::1] planes = self.strengths.searchsorted(charge_strengths)
+        cdef const uint32_t[:, :, ::1] table = self.table
+        cdef uint32_t[::1] sums = self.sums
+        cdef int bits = self.bits
+        cdef Py_ssize_t height = levels.shape[0], width = levels.shape[1]
+        cdef Py_ssize_t x, y, i, plane, dy, start
+        cdef uint32_t level, top_level = TOP_LEVEL
+        with nogil:
+            for y in range(height):
+                for x in range(width):
+                    sums[x] = 0
+                for i in range(xs.shape[0]):
+                    plane, dy, start = planes[i], abs(y - ys[i]), width - xs[i]
+                    for x in range(width):
+                        sums[x] += table[plane, dy, start + x]
+                for x in range(width):
+                    level = sums[x] >> bits
+                    levels[y, x] = <uint8_t>min(level, top_level)

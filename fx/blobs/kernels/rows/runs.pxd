@@ -1,0 +1,108 @@
+# Summing from a table with mirrored rows, in which each charge has one contiguous run.
+
+from libc.stdint cimport int16_t, int32_t, int64_t, uint16_t, uint32_t
+from libc.stdlib cimport abs
+
+from fx.blobs.kernels.rows.row_kernel cimport RowKernel
+from fx.core.compiler cimport always_inline_void
+
+# uint16_t entries have the strength multiplied in already.
+ctypedef fused entry:
+    uint16_t
+    int16_t
+    int32_t
+    float
+
+ctypedef fused total:
+    uint16_t
+    uint32_t
+    int32_t
+    int64_t
+    float
+    double
+
+cdef enum:
+    # A pass adds this many charges, so that the sums are loaded and stored less often.
+    FULL_PASS = 6
+    SHORT_PASS = 2
+
+# Where a covered charge reads the table, which is indexed by row and column. Planes lie one under
+# another, and phases side by side.
+cdef struct Run:
+    int32_t y
+    int32_t first_row
+    int32_t start
+    double weight
+
+
+cdef inline Run run_of(
+    RowKernel kernel, int charge, Py_ssize_t table_width, int first_row, double weight
+) noexcept:
+    cdef int offset = kernel.charges.width - <int>kernel.charges.xs[charge]
+    cdef int phase_width = <int>table_width // kernel.stride
+    cdef int start = offset % kernel.stride * phase_width + offset // kernel.stride
+    return Run(<int32_t>kernel.charges.ys[charge], first_row, start, weight)
+
+
+cdef inline always_inline_void sum_runs(
+    RowKernel kernel,
+    const entry[:, ::1] table,
+    const Run[:, ::1] runs,
+    total[:, ::1] sums,
+    int thread,
+    int y,
+    int channel,
+) noexcept nogil:
+    """Set the thread's sums to those of every covered charge's run, times its weight."""
+    cdef Py_ssize_t x, columns = kernel.columns
+    cdef int done = 0, count = kernel.covered_count
+    if count >= FULL_PASS:
+        add_runs(table, &runs[channel, 0], FULL_PASS, y, sums, thread, columns, overwrite=True)
+        done = FULL_PASS
+    else:
+        for x in range(columns):
+            sums[thread, x] = 0
+    while count - done >= FULL_PASS:
+        add_runs(table, &runs[channel, done], FULL_PASS, y, sums, thread, columns, overwrite=False)
+        done += FULL_PASS
+    while count - done >= SHORT_PASS:
+        add_runs(table, &runs[channel, done], SHORT_PASS, y, sums, thread, columns, overwrite=False)
+        done += SHORT_PASS
+    if count > done:
+        add_runs(table, &runs[channel, done], 1, y, sums, thread, columns, overwrite=False)
+
+
+cdef inline always_inline_void add_runs(
+    const entry[:, ::1] table,
+    const Run *runs,
+    int count,
+    int y,
+    total[:, ::1] sums,
+    int thread,
+    Py_ssize_t columns,
+    bint overwrite,
+) noexcept nogil:
+    """One pass. `count` is a constant, so the loops over k unroll and the arrays are registers."""
+    cdef Py_ssize_t rows[FULL_PASS]
+    cdef Py_ssize_t starts[FULL_PASS]
+    cdef entry weights[FULL_PASS]
+    cdef total term, value
+    cdef Py_ssize_t x
+    cdef int k
+    for k in range(count):
+        rows[k], starts[k] = runs[k].first_row + abs(y - runs[k].y), runs[k].start
+        weights[k] = 1 if entry is uint16_t else <entry>runs[k].weight
+    for x in range(columns):
+        value = 0
+        for k in range(count):
+            term = <total>weights[k] * <total>table[rows[k], starts[k] + x]
+            value = value + term if k else term
+        sums[thread, x] = value if overwrite else sums[thread, x] + value
+
+
+cdef inline Run[:, ::1] empty_runs(RowKernel kernel):
+    """Room for a run per channel and charge."""
+    import numpy as np
+
+    fields = [("y", "i4"), ("first_row", "i4"), ("start", "i4"), ("weight", "f8")]
+    return np.empty((kernel.charges.channels, kernel.charges.count), np.dtype(fields, align=True))
