@@ -10,7 +10,7 @@ import pygame
 import pytest
 
 import fx
-from fx import registry
+from fx import plugins
 from fx.blobs.judge import BlobReference
 
 ROOT = Path(__file__).parents[1]
@@ -50,7 +50,7 @@ def test_lava_lamp(play):
 
 
 def test_my_kernel_is_right_off_screen_too():
-    registry.load_plugin(ROOT / "docs" / "examples" / "my_kernel.py")
+    plugins.load(ROOT / "docs" / "examples" / "my_kernel.py")
     blobs = fx.Blobs((40, 30), [(0, 0), (39, 29), (-7, 50)], 500, impl="my-window")
     frame = np.empty((30, 40), np.uint8)
     blobs.draw(frame)

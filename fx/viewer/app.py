@@ -9,7 +9,7 @@ from pathlib import Path
 import pygame
 from PIL import Image, ImageOps
 
-from fx import registry
+from fx import plugins, registry
 from fx.files import replacing
 from fx.race import workloads
 from fx.scenery import SCENES
@@ -151,9 +151,10 @@ def view(
     with ExitStack() as stack:
         _open_display(unseen_will_do=frames is not None)
         stack.callback(pygame.quit)
-        still, film = (
-            path and stack.enter_context(replacing(path)) for path in (screenshot, record)
-        )
+        inputs = plugins.loaded()
+        still = screenshot and stack.enter_context(replacing(screenshot, inputs))
+        inputs += [screenshot] if screenshot else []
+        film = record and stack.enter_context(replacing(record, inputs))
         viewer = Viewer(cast, mode)
         images: list[Image.Image] = []
         stack.callback(viewer.close)

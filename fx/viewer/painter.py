@@ -11,6 +11,7 @@ from pygame import Rect, Surface
 from fx import units
 from fx.core.judge import ERROR_COLORS, Frame
 from fx.core.palette import ARGB, pack
+from fx.race.terminal import printable
 from fx.viewer import layout
 from fx.viewer.pane import HISTORY, Snapshot
 from fx.viewer.state import HELP, State
@@ -85,7 +86,7 @@ class Painter:
         record = self.snapshots[self.state.selected].record
         text = f"From {record.parent}: {record.change}" if record.change else record.summary
         room = (self.screen.width - 2 * layout.GAP) // LETTER_WIDTH
-        return textwrap.shorten(text.replace("\0", ""), room, placeholder="...")
+        return textwrap.shorten(printable(text), room, placeholder="...")
 
     def _title(self, number: int, rect: Rect) -> None:
         snapshot = self.snapshots[number] if self.snapshots else None

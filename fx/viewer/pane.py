@@ -3,18 +3,19 @@
 import statistics
 from collections import deque
 from dataclasses import dataclass
+from functools import lru_cache
 from time import perf_counter
 
 import numpy as np
 
 from fx.core.implementation import Implementation
 from fx.core.judge import Frame, Judge, Verdict
+from fx.core.palette import ARGB, pack
 from fx.race.workloads import Workload
 from fx.scenery import SCENES
 from fx.scenery.touch import Point, touch_for
 
 HISTORY = 360  # frames in a graph: enough for a whole explosion
-BLACK = 0xFF000000
 
 
 @dataclass(frozen=True)
@@ -38,17 +39,17 @@ class Snapshot:
 
 class Pane:
     def __init__(self, workload: Workload, impl: str, threads: int = 1) -> None:
-        self.workload, self._impl, self._threads = workload, impl, threads
+        self.workload, self.impl, self._threads = workload, impl, threads
         self.frame = np.zeros(workload.size[::-1], np.uint32)
         self._times: deque[float] = deque(maxlen=HISTORY)
         self._memory: deque[int] = deque(maxlen=HISTORY)
-        self._blank = blank_picture(workload)
+        self._backdrop = backdrop(workload)
         self._frames_run = 0
         self.restart()
 
     def restart(self) -> None:
         self._touch = touch_for(self.workload.effect, self.workload.count)
-        self.effect = self.workload.create(self._impl, self._threads, **self._touch.options)
+        self.effect = self.workload.create(self.impl, self._threads, **self._touch.options)
         self._own_palette = self.effect.palette
         self._palette: str | None = None
 
@@ -64,16 +65,13 @@ class Pane:
         """Step and draw, timing those alone."""
         effect = self.effect
         if not self.workload.kind.overwrites:
-            self.frame[...] = self._blank
-        try:
-            start = perf_counter()
-            effect.step(ticks / 60)
-            if held:
-                self._touch.hold(effect, held)
-            effect.draw(self.frame)
-            seconds = perf_counter() - start
-        except Exception as error:  # A plugin can raise anything.
-            raise ValueError(f"{effect.impl} failed: {type(error).__name__}: {error}") from error
+            self.frame[...] = self._backdrop
+        start = perf_counter()
+        effect.step(ticks / 60)
+        if held:
+            self._touch.hold(effect, held)
+        effect.draw(self.frame)
+        seconds = perf_counter() - start
         self._frames_run += ticks
         if ticks or not self._times:
             self._times.append(max(seconds, 1e-9))
@@ -89,5 +87,9 @@ class Pane:
         return Snapshot(record, frame, verdict, len(self.effect), self._frames_run, *history)
 
 
-def blank_picture(workload: Workload) -> Frame:
-    return np.full(workload.size[::-1], BLACK, np.uint32)
+@lru_cache(maxsize=1)
+def backdrop(workload: Workload) -> Frame:
+    """What is drawn over: the scene's own picture, or black."""
+    paint = SCENES[workload.scene].background
+    rgb = paint(workload.size) if paint else np.zeros((*workload.size[::-1], 3), np.uint8)
+    return pack(np.insert(rgb, 3, 255, axis=2), ARGB)

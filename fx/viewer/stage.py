@@ -1,10 +1,12 @@
 """The panes and their reference, run together. Nothing here touches the window."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from time import perf_counter
 
 from fx.core.judge import Judge
+from fx.race import failures
 from fx.race.workloads import Workload
 from fx.scenery.touch import Point
 from fx.viewer.pane import Pane, Snapshot
@@ -37,7 +39,10 @@ class Cue:
 class Stage:
     def __init__(self, cast: Cast) -> None:
         self.cast = cast
-        self.panes = [Pane(cast.workload, impl, cast.threads) for impl in cast.impls]
+        self.panes: list[Pane] = []
+        for impl in cast.impls:
+            with _blaming(impl):
+                self.panes.append(Pane(cast.workload, impl, cast.threads))
         kind = cast.workload.kind
         names = kind.judge.companions(kind.catalog[pane.effect.impl] for pane in self.panes)
         self._references = [] if cast.racing else [Pane(cast.workload, name) for name in names]
@@ -47,21 +52,28 @@ class Stage:
     def play(self, cue: Cue, abandoned: Callable[[], bool] = bool) -> list[Snapshot]:
         # Whoever runs first warms the cache for its neighbour, so the order alternates.
         everyone = self._order = self._order[::-1]
-        if self._references and cue.ticks and all(pane.finished for pane in self._references):
-            for pane in everyone:
-                pane.restart()
+        over = bool(self._references) and all(pane.finished for pane in self._references)
         for pane in everyone:
             if abandoned():
                 return []
-            for point in cue.clicks:
-                pane.press(point)
-            pane.use_palette(cue.palette)
-            if self.cast.racing and cue.ticks:
-                self._spend_budget(pane, cue)
-            else:
-                pane.advance(cue.ticks, cue.dragged_to)
-        judge = None if self.cast.racing else self._judge()
-        return [pane.snapshot(judge) for pane in self.panes]
+            with _blaming(pane.impl):
+                if over and cue.ticks:
+                    pane.restart()
+                self._act(pane, cue)
+        judge, snapshots = None if self.cast.racing else self._judge(), []
+        for pane in self.panes:
+            with _blaming(pane.impl):
+                snapshots.append(pane.snapshot(judge))
+        return snapshots
+
+    def _act(self, pane: Pane, cue: Cue) -> None:
+        for point in cue.clicks:
+            pane.press(point)
+        pane.use_palette(cue.palette)
+        if self.cast.racing and cue.ticks:
+            self._spend_budget(pane, cue)
+        else:
+            pane.advance(cue.ticks, cue.dragged_to)
 
     def _spend_budget(self, pane: Pane, cue: Cue) -> None:
         """A frame that overruns is paid for out of the following budgets."""
@@ -76,3 +88,13 @@ class Stage:
     def _judge(self) -> Judge:
         companions = {pane.effect.impl: (pane.effect, pane.frame) for pane in self._references}
         return self.cast.workload.kind.judge(self.panes[0].effect, companions)
+
+
+@contextmanager
+def _blaming(impl: str) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise
+    except failures.ANY as error:
+        raise ValueError(f"{impl} failed: {failures.explain(error)}") from error

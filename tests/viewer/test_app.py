@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import fx
-from fx import registry
+from fx import plugins
 from fx.viewer import layout
 from fx.viewer.app import Viewer, choose_cast, view
 from fx.viewer.painter import VERDICT_COLORS
@@ -52,7 +52,7 @@ def mouse(kind, position):
 
 
 def test_a_wrong_implementation_is_shown_as_different(start):
-    registry.load_plugin(Path(__file__).parents[1] / "data" / "wrong_kernel.py")
+    plugins.load(Path(__file__).parents[1] / "data" / "wrong_kernel.py")
     viewer = start("blobs", ["python-direct", "cython-fixed", "my-wrong"])
     kinds = [snapshot.verdict.kind for snapshot in play(viewer)]
     assert kinds == ["identical", "within tolerance", "different"]
