@@ -49,7 +49,7 @@ class GooKernel(ABC):
 
     def scratch(self, rows: int, columns: int) -> NDArray[Any]:
         """An array of `real` to add up in. It is kept from frame to frame, and not cleared."""
-        if (self._sums.shape, self._sums.dtype) != ((rows, columns), self.real):
+        if self._sums.shape != (rows, columns) or self._sums.dtype != self.real:
             self._sums = np.empty((rows, columns), self.real)
         return self._sums
 

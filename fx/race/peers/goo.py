@@ -61,7 +61,7 @@ def table(levels: Levels, sums: Array, x: Floats, y: Floats, stamp: Array) -> No
 
 
 @peer(
-    "numba-direct",
+    "numba-drops",
     "the formula, compiled by Numba",
     "cython-direct",
     "goo",
@@ -74,7 +74,7 @@ class Direct(GooKernel):
 
 
 @peer(
-    "numba-table",
+    "numba-stamps",
     "a float table, compiled by Numba",
     "cython-table",
     "goo",
