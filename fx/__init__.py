@@ -4,6 +4,8 @@ from fx.blobs.field import Blobs
 from fx.blobs.kernel import BlobKernel
 from fx.core.effect import Effect
 from fx.core.implementation import Implementation
+from fx.goo.field import Goo
+from fx.goo.kernel import GooKernel
 from fx.particles.emitter import Disc, Emitter, Line, Rectangle
 from fx.particles.kernels.numpy_kernel import ParticleKernel
 from fx.particles.looks.look import Look
@@ -17,6 +19,8 @@ __all__ = [
     "Disc",
     "Effect",
     "Emitter",
+    "Goo",
+    "GooKernel",
     "Implementation",
     "Line",
     "Look",
