@@ -5,7 +5,7 @@ import math
 import pytest
 
 import fx
-from fx.blobs.judge import BlobReference
+from fx.blobs.judge import BlobReference, convolved_levels, summed_levels
 
 
 @pytest.mark.parametrize("subpixel", [False, True])
@@ -33,3 +33,12 @@ def test_one_pixel_decides(error, kind, painted):
     verdict = reference.judge(frame)
     assert (verdict.kind, verdict.error) == (kind, error)
     assert (kind == "different") == ("x=7, y=5" in str(verdict.problem))
+
+
+def test_convolving_gives_the_levels_that_summing_does():
+    random, size = np.random.default_rng(0), np.array([67, 41])
+    positions = random.integers(0, size, (200, 2)).astype(float)
+    strengths = random.uniform(-60, 100, (200, 3))
+    expected = summed_levels(size, positions, strengths)
+    assert len(np.unique(expected)) > 200
+    assert np.array_equal(convolved_levels(size, positions, strengths), expected)

@@ -19,14 +19,21 @@ STEPS = (FRAME, FRAME, 20 * FRAME, FRAME)
 
 
 def _scatter(
-    impl: str, count: int = COUNT, life: Any = (1, 2), speed: float = 120, **rules: Any
+    impl: str,
+    count: int = COUNT,
+    life: tuple[float, float] = (1, 2),
+    speed: float = 120,
+    **rules: Any,
 ) -> Particles:
     usual: dict[str, Any] = {"palette": "fire", "capacity": 2 * count, "seed": 0, "threads": 1}
     particles = Particles(SIZE, impl=impl, **usual | rules)
+    shortest, longest = life
     random = np.random.default_rng(count)
     positions = random.uniform(1, (SIZE[0] - 1, 30), (count, 2))
     particles.add(
-        positions, random.uniform(-speed, speed, (count, 2)), random.uniform(*life, count)
+        positions,
+        random.uniform(-speed, speed, (count, 2)),
+        random.uniform(shortest, longest, count),
     )
     return particles
 
@@ -66,7 +73,7 @@ def _indices(impl: str) -> Iterator[Shot]:
         yield Shot(shot.effect, np.full(SIZE[::-1], 7, np.uint8))
 
 
-_FALLING = {"gravity": (0, 400), "floor": 33.5, "restitution": 0.6}
+_FALLING: dict[str, Any] = {"gravity": (0, 400), "floor": 33.5, "restitution": 0.6}
 
 BATTERY = [
     Drill("free flight", [], _rule),

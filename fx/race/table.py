@@ -155,7 +155,7 @@ def _show_extras(standings: Standings, console: Console) -> None:
             figures = [
                 Column(
                     label(case),
-                    ["" if values.get(name) is None else describe(values[name]) for name in names],
+                    ["" if value is None else describe(value) for value in map(values.get, names)],
                     rank,
                 )
                 for rank, (case, values) in enumerate(cases.items())
