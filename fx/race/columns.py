@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rich import box
 from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
@@ -46,7 +45,7 @@ def print_table(console: Console, columns: Sequence[Column], styles: Sequence[st
             console.print(name, style=style, soft_wrap=True)
             console.print("  " + "  ".join(filter(None, rest)), style=style, overflow="fold")
         return
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table = Table(box=None, pad_edge=False, header_style="underline")
     for column in kept:
         table.add_column(
             column.heading,
