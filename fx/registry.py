@@ -76,7 +76,7 @@ def register(
             raise ValueError(f"name {name!r} is taken")
         rung = kind.catalog.get(getattr(kernel, "rung", ""))
         like = rung or kind.catalog[kind.plugin_like]
-        usual = getattr(kernel, "features", rung.features if rung else kind.plugin_features)
+        usual = rung.features if rung else kind.plugin_features
         base = rung if parent is None else _record("parent", parent, kind)
         kind.catalog[name] = replace(
             like,

@@ -1,6 +1,7 @@
 """The commands, run as a user runs them."""
 
 import json
+import os
 import re
 import signal
 import subprocess
@@ -18,9 +19,11 @@ WRONG_PLUGIN = Path(__file__).parent / "data" / "wrong_kernel.py"
 
 @pytest.fixture
 def run(tmp_path):
-    def run(words, *more):
-        command = [FX, *words.split(), *more]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    def run(words, *more, **variables):
+        command, env = [FX, *words.split(), *more], os.environ | variables
+        return subprocess.run(
+            command, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=120
+        )
 
     return run
 
@@ -31,15 +34,25 @@ def test_list(run):
         assert text in listed
 
 
+def test_list_on_a_narrow_ascii_terminal_with_a_loud_plugin(run, tmp_path):
+    loud = "import fx\nfx.register('loud', '\\x1b[2J\\xe9')(type('K', (fx.ParticleKernel,), {}))"
+    (tmp_path / "loud.py").write_text(loud)
+    listed = run("list", FX_PLUGINS="loud.py", COLUMNS="32", PYTHONIOENCODING="ascii").stdout
+    assert "\nloud\n  \\x1b[2J\\xe9\n" in listed
+    assert "\ncython-fixed-interp\n" in listed
+    assert max(map(len, listed.splitlines())) <= 32
+
+
 def test_race_saves_what_report_reads(run, tmp_path):
     raced = run(
-        "race --impl cython-fixed* --impl my-* --size 64X40 --json r.json --plugin", GOOD_PLUGIN
+        "race --impl cython-fixed-[is]* --impl my-* --size 64X40 --json r.json --plugin",
+        GOOD_PLUGIN,
     )
     assert (raced.returncode, raced.stderr) == (0, "")
     assert re.search(r"my-window +[\d.]+ [µm]s", raced.stdout)
     saved = json.loads((tmp_path / "r.json").read_text())
     timed = [entry for entry in saved["measurements"] if entry["metric"] == "frame"]
-    assert (saved["format"], saved["version"], len(timed)) == ("fx-race", 1, 5)
+    assert (saved["format"], saved["version"], len(timed)) == ("fx-race", 1, 3)
     assert all(0 < entry["q1"] <= entry["value"] <= entry["q3"] for entry in timed)
     assert run("report r.json --output out/r.html").returncode == 0
     assert "my-window" in (tmp_path / "out" / "r.html").read_text()
@@ -52,6 +65,37 @@ def test_a_wrong_kernel_is_told_its_pixel_and_is_not_ranked(run):
         r"FAILED my-wrong: first wrong pixel at x=3, y=2: expected \d+, got 200", raced.stdout
     )
     assert raced.stdout.count("my-wrong") == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [("--json k.py", "will not overwrite k.py"), ("--json r.json", "r.json is left as it was")],
+)
+def test_a_race_replaces_neither_its_plugin_nor_results_with_none(run, tmp_path, words, message):
+    for name in "k.py", "r.json":
+        (tmp_path / name).write_bytes(WRONG_PLUGIN.read_bytes())
+    failed = run(f"race blobs --impl my-wrong --plugin k.py {words}")
+    assert (failed.returncode, message in failed.stderr) == (1, True)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [WRONG_PLUGIN.read_bytes()] * 2
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs /dev/stdout")
+def test_auto_cold_and_json_down_a_pipe(run):
+    raced = run("race blobs --impl auto --cold --json /dev/stdout", PYTHONIOENCODING="ascii")
+    metrics = [entry["metric"] for entry in json.loads(raced.stdout)["measurements"]]
+    assert metrics == ["frame", "cold", "error", "bytes"]
+    assert re.search(r"auto +[\d.]+ [um]s +[\d.]+ [um]s .*auto chose cython-", raced.stderr, re.S)
+
+
+def test_a_compilers_error_is_shown_as_it_is(run, tmp_path):
+    (tmp_path / "mine.pyx").write_text("cdef int count = 1\ncdef flaot level\n")
+    failed = run("race --plugin mine.pyx", XDG_CACHE_HOME=str(tmp_path))
+    assert failed.returncode == 1
+    assert re.fullmatch(
+        r"fx: .*mine.pyx did not compile:\n.*\ncdef flaot level\n +\^\n.*mine.pyx:2:5: 'flaot' [^\n]*\n",
+        failed.stderr,
+        re.S,
+    )
 
 
 def test_hopeless_is_not_estimated(run):
