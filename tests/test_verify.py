@@ -39,7 +39,7 @@ def test_one_pixel_decides(error, kind, painted):
 def test_convolving_gives_the_levels_that_summing_does():
     random, size = np.random.default_rng(0), np.array([67, 41])
     positions = random.integers(0, size, (200, 2)).astype(float)
-    strengths = random.uniform(-60, 100, (200, 3))
+    strengths = random.uniform(-200, 220, (200, 3))
     expected = summed_levels(size, positions, strengths)
     assert len(np.unique(expected)) > 200
     assert np.array_equal(convolved_levels(size, positions, strengths), expected)
