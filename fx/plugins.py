@@ -86,7 +86,7 @@ def _enter_its_kernel(module: ModuleType, path: Path) -> None:
     kernels = {
         value
         for value in vars(module).values()
-        if registry.kind_of(value)
+        if registry.base_of(value)
         and value.__module__ == module.__name__
         and not inspect.isabstract(value)
     }

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from fx.blobs.kind import BLOBS
 from fx.core import arguments
 from fx.core.implementation import Implementation
-from fx.core.kind import Kind
+from fx.core.kind import Kind, PluginBase
 from fx.goo.kind import GOO
 from fx.particles.kind import PARTICLES
 
@@ -37,10 +37,11 @@ def select(patterns: Iterable[str], names: Collection[str]) -> list[str]:
     ]
 
 
-def kind_of(kernel: object) -> Kind | None:
-    """The effect that this is a kernel class of, if it is one."""
+def base_of(kernel: object) -> tuple[Kind, PluginBase] | None:
+    """Which effect this is a kernel class of, and in what role, if it is one."""
     bases = kernel.__mro__ if isinstance(kernel, type) else ()
-    return next((kind for kind in KINDS.values() if kind.plugin_base in bases), None)
+    roles = ((kind, role) for kind in KINDS.values() for role in kind.plugins)
+    return next(((kind, role) for kind, role in roles if role.base in bases), None)
 
 
 def register(
@@ -69,20 +70,19 @@ def register(
             raise TypeError(f"{argument} must be a string, not {text!r}")
 
     def enter(kernel: KernelClass) -> KernelClass:
-        kind = kind_of(kernel)
-        if kind is None:
+        if not (found := base_of(kernel)):
             raise TypeError("register takes a kernel class, such as a subclass of fx.BlobKernel")
+        kind, role = found
         if name in kind.catalog or name in RESERVED:
             raise ValueError(f"name {name!r} is taken")
         rung = kind.catalog.get(getattr(kernel, "rung", ""))
-        like = rung or kind.catalog[kind.plugin_like]
-        usual = rung.features if rung else kind.plugin_features
+        like = rung or kind.catalog[role.like]
+        usual = rung.features if rung else role.features
         base = rung if parent is None else _record("parent", parent, kind)
         kind.catalog[name] = replace(
             like,
             name=name,
             summary=summary,
-            kernel=kernel,
             backend="plugin",
             algorithm=(base or like).algorithm,
             source=_source(kernel),
@@ -91,7 +91,7 @@ def register(
             change=change,
             idea=None,
             features=_features(usual if features is None else features, kind),
-            needs=frozenset(),
+            **{role.field: kernel},
             **_storage(fixed, pool, kind),
         )
         return kernel

@@ -3,11 +3,11 @@
 import math
 
 from fx.blobs.battery import BATTERY
-from fx.blobs.catalog import CATALOG
+from fx.blobs.catalog import CATALOG, PLUGIN_FEATURES
 from fx.blobs.judge import BlobJudge
 from fx.blobs.kernel import BlobKernel
 from fx.core.arguments import MAX_CHARGES
-from fx.core.kind import Kind, Sample
+from fx.core.kind import Kind, PluginBase, Sample
 
 #: The short rungs are there to be compared on the small workloads.
 RUNGS = [name for name, record in CATALOG.items() if hasattr(record.kernel, "rung")]
@@ -33,8 +33,6 @@ BLOBS = Kind(
     judge=BlobJudge,
     battery=BATTERY,
     describe_error=lambda levels: f"{levels:g} level" + "s" * (levels != 1),
-    plugin_base=BlobKernel,
-    plugin_like="numpy-direct",
-    plugin_features=CATALOG["numpy-direct"].features - {"subpixel"},
+    plugins=[PluginBase(BlobKernel, "numpy-direct", PLUGIN_FEATURES)],
     showcase=("python-fixed", "numpy-fixed", "cython-fixed"),
 )

@@ -1,5 +1,6 @@
 """Run a build in a process of its own, and keep what it prints in case it fails."""
 
+import re
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -21,8 +22,8 @@ def run_python(arguments: Iterable[str | Path], folder: Path, failure: str) -> N
         check=False,
     )
     if done.returncode:
-        # Cython follows its report with a traceback, which is about Cython and not the code.
-        report = done.stdout.partition("Traceback (most recent call last)")[0]
+        # After the compiler's report come the build tools' own woes, which say nothing of the code.
+        report = re.split(r"Traceback \(most recent call|error: [Cc]ommand ", done.stdout)[0]
         useful = report if "error" in report.lower() else done.stdout
         raise BuildError(f"{failure}:\n{useful.strip()}")
 

@@ -14,6 +14,18 @@ class Sample(NamedTuple):
     seconds: float
 
 
+class PluginBase(NamedTuple):
+    """A class that a plugin may subclass."""
+
+    base: type
+    #: The implementation whose facts such a plugin has, where it does not declare its own.
+    like: str
+    #: What it claims unless it says otherwise.
+    features: frozenset[str]
+    #: The field of the record that holds it.
+    field: str = "kernel"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Kind:
     name: str
@@ -35,12 +47,7 @@ class Kind:
     battery: Sequence[Drill]
     #: A verdict's error, as people read it.
     describe_error: Callable[[float], str]
-    #: What a plugin subclasses.
-    plugin_base: type
-    #: The implementation whose facts a plugin has, where it does not declare its own.
-    plugin_like: str
-    #: What a plugin claims unless it says otherwise.
-    plugin_features: frozenset[str]
+    plugins: Sequence[PluginBase]
     #: Record fields, from `register`'s `fixed` and `pool`. None if there is no such choice.
     plugin_storage: Callable[[bool | None, str | None], dict[str, Any]] | None = None
     #: The implementations that the viewer opens with.

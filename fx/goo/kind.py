@@ -1,6 +1,6 @@
 """What the tools know of goo."""
 
-from fx.core.kind import Kind, Sample
+from fx.core.kind import Kind, PluginBase, Sample
 from fx.goo.battery import BATTERY
 from fx.goo.catalog import CATALOG, FASTEST
 from fx.goo.drops import MAX_DROPS
@@ -20,8 +20,6 @@ GOO = Kind(
     judge=GooJudge,
     battery=BATTERY,
     describe_error=lambda levels: f"{levels:g} level" + "s" * (levels != 1),
-    plugin_base=GooKernel,
-    plugin_like="numpy-direct",
-    plugin_features=CATALOG["numpy-direct"].features - {"subpixel"},
+    plugins=[PluginBase(GooKernel, "numpy-direct", CATALOG["numpy-direct"].features - {"subpixel"})],
     showcase=("python-table", "numpy-table", FASTEST),
 )

@@ -3,7 +3,7 @@
 from typing import Any
 
 from fx.core import arguments
-from fx.core.kind import Kind, Sample
+from fx.core.kind import Kind, PluginBase, Sample
 from fx.particles.battery import BATTERY
 from fx.particles.catalog import CATALOG, POOLS
 from fx.particles.judge import ParticleJudge
@@ -33,9 +33,7 @@ PARTICLES = Kind(
     judge=ParticleJudge,
     battery=BATTERY,
     describe_error=lambda percent: f"{percent:.2f}%",
-    plugin_base=Kernel,
-    plugin_like="numpy-float-dynamic",
-    plugin_features=CATALOG["numpy-float-dynamic"].features - {"tiles", "looks"},
+    plugins=[PluginBase(Kernel, "numpy-float-dynamic", CATALOG["numpy-float-dynamic"].features - {"tiles", "looks"})],
     plugin_storage=_storage,
     showcase=(
         *("python-fixed-dynamic", "numpy-fixed-dynamic"),

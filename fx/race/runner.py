@@ -56,6 +56,7 @@ class Race:
         #: What a reader should know, and the results do not hold.
         self.notes: list[str] = []
         self._found: list[Measurement] = []
+        self._failed: set[tuple[str, str]] = set()
         self._waiting = Waiting()
 
     def run(self, progress: Progress = lambda what, done, total: None) -> Run:
@@ -80,10 +81,9 @@ class Race:
         """Does the work, and says what it is before each piece."""
         for workload, names in self._lines.items():
             yield from self._race(workload, names)
-        failed = {found.impl for found in self._found if found.failure}
         for workload, name, metric, measure in self._extras:
             yield f"{metric}: {name}"
-            if name not in failed:
+            if (workload.effect, name) not in self._failed:
                 with self._failing(metric, workload, name):
                     battery.run(workload.effect, name)
                     self._found += list(measure(name))
@@ -145,6 +145,7 @@ class Race:
             yield
         except failures.ANY as error:
             problem = failures.explain(error)
+            self._failed.add((workload.effect, impl))
             self._found.append(
                 Measurement(metric=metric, workload=workload.name, impl=impl, failure=problem)
             )

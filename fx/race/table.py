@@ -7,7 +7,7 @@ from rich.console import Console
 from fx import units
 from fx.race.columns import Column, print_table, print_text
 from fx.race.results import Run
-from fx.race.standings import Rung, Standings, Timing, effect_of
+from fx.race.standings import SAME_WITHIN, Rung, Standings, Timing, effect_of
 from fx.race.workloads import AUTO, FLOOR
 from fx.registry import KINDS
 
@@ -69,7 +69,8 @@ def _step(timing: Timing | None, base: Timing | None) -> str:
         return ""
     if timing.differs_from(base):
         return timing.against(base)
-    return f"{units.times(base.median / timing.median)} (tie)"
+    ratio = base.median / timing.median
+    return f"{units.times(ratio)} ({'tie' if max(ratio, 1 / ratio) <= SAME_WITHIN else 'noisy'})"
 
 
 def _remark(standings: Standings, workload: str, rung: Rung) -> str:

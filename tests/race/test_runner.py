@@ -72,7 +72,7 @@ def run():
 
 def test_the_ladder_comes_first_and_says_what_is_not_like_for_like(run):
     ladder, _, ranking = shown(run, 120).partition("threads: 1")
-    ratio = r"[\d.]+x (?:faster|slower|\(tie\))"
+    ratio = r"[\d.]+x (?:faster|slower|\(tie\)|\(noisy\))"
     for name, remark in (
         ("cython-fixed-interp", "not exact"),
         ("cython-multilevel", "different algorithms"),
