@@ -53,6 +53,9 @@ class Verdict:
 class Judge(ABC):
     """What is expected at one moment. It keeps no effect, so it can be stored and used later."""
 
+    #: Set it to what the frames are drawn over, where that is not black.
+    backdrop: Frame | None = None
+
     @staticmethod
     def companions(records: Iterable[Implementation]) -> list[str]:
         """The implementations to run in step with these. Given none, those needed to judge any."""

@@ -20,6 +20,8 @@ GOO = Kind(
     judge=GooJudge,
     battery=BATTERY,
     describe_error=lambda levels: f"{levels:g} level" + "s" * (levels != 1),
-    plugins=[PluginBase(GooKernel, "numpy-direct", CATALOG["numpy-direct"].features - {"subpixel"})],
+    plugins=[
+        PluginBase(GooKernel, "numpy-direct", CATALOG["numpy-direct"].features - {"subpixel"})
+    ],
     showcase=("python-table", "numpy-table", FASTEST),
 )

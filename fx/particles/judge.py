@@ -49,13 +49,13 @@ class ParticleJudge(Judge):
         self._seen = {
             name: Sighting(state_of(other), frame) for name, (other, frame) in companions.items()
         }
-        self._reach = _reach(effect)
+        self._reach = _reach(companions[REFERENCE.name][0])
 
     def judge(self, record: Implementation, effect: Effect, frame: Frame) -> Verdict:
         actual, reference = Sighting(state_of(effect), frame), self._seen[REFERENCE.name]
         twin = self._seen.get(FIXED_REFERENCE) if _is_fixed(record) else None
         differs = frame != reference.frame
-        lit = _lit(frame, reference.frame)
+        lit = _lit(frame, reference.frame, self.backdrop)
         slack = 0 if record.exact else INEXACT_LEVELS
         problem = (
             _state_problem(actual.state, reference.state)
@@ -82,7 +82,9 @@ def _is_fixed(record: Implementation) -> bool:
     return isinstance(record, ParticleImplementation) and record.code == "i"
 
 
-def _lit(first: Frame, second: Frame) -> int:
+def _lit(first: Frame, second: Frame, backdrop: Frame | None) -> int:
+    if backdrop is not None:
+        return int(np.count_nonzero((first != backdrop) | (second != backdrop)))
     return int(np.count_nonzero((first | second) & (0xFFFFFF if first.itemsize > 1 else 0xFF)))
 
 

@@ -33,7 +33,13 @@ PARTICLES = Kind(
     judge=ParticleJudge,
     battery=BATTERY,
     describe_error=lambda percent: f"{percent:.2f}%",
-    plugins=[PluginBase(Kernel, "numpy-float-dynamic", CATALOG["numpy-float-dynamic"].features - {"tiles", "looks"})],
+    plugins=[
+        PluginBase(
+            Kernel,
+            "numpy-float-dynamic",
+            CATALOG["numpy-float-dynamic"].features - {"tiles", "looks"},
+        )
+    ],
     plugin_storage=_storage,
     showcase=(
         *("python-fixed-dynamic", "numpy-fixed-dynamic"),

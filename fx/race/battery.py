@@ -1,12 +1,11 @@
 """Hold an implementation to the drills for the features that it declares."""
 
-from collections.abc import Iterator
 from functools import cache
 
-from fx.core.effect import Effect
 from fx.core.implementation import Implementation
 from fx.core.judge import Drill, Frame, Judge, Shot, Wrong
 from fx.race import failures
+from fx.race.workloads import AUTO
 from fx.registry import KINDS
 
 
@@ -35,23 +34,20 @@ def _problem(effect: str, record: Implementation) -> str | None:
 
 
 def _take(drill: Drill, record: Implementation, judges: list[Judge]) -> None:
-    for judge, (effect, frame) in zip(judges, _drawn(drill, record.name), strict=True):
-        if problem := judge.judge(record, effect, frame).problem:
+    for judge, shot in zip(judges, drill.play(record.name), strict=True):
+        if problem := judge.judge(record, shot.effect, _draw(shot)).problem:
             raise Wrong(problem)
 
 
 @cache
 def _judges(effect: str, number: int) -> list[Judge]:
-    kind = KINDS[effect]
+    kind, judges = KINDS[effect], []
     drill, names = kind.battery[number], kind.judge.companions(kind.catalog.values())
-    if not names:
-        return [kind.judge(shot.effect, {}) for shot in drill.play("auto")]
-    runs = zip(*(_drawn(drill, name) for name in names), strict=True)
-    return [kind.judge(seen[0][0], dict(zip(names, seen, strict=True))) for seen in runs]
-
-
-def _drawn(drill: Drill, impl: str) -> Iterator[tuple[Effect, Frame]]:
-    return ((shot.effect, _draw(shot)) for shot in drill.play(impl))
+    for shots in zip(*map(drill.play, names or [AUTO]), strict=True):
+        seen = {name: (shot.effect, _draw(shot)) for name, shot in zip(names, shots, strict=False)}
+        judges.append(kind.judge(shots[0].effect, seen))
+        judges[-1].backdrop = shots[0].frame
+    return judges
 
 
 def _draw(shot: Shot) -> Frame:

@@ -45,11 +45,11 @@ def save(path, text, encoding="utf-8"):
 
 
 def test_register_takes_a_parent_a_change_and_features():
-    kernel = type("Mine", (fx.ParticleKernel,), {})
-    fx.register("mine", parent="numpy-fixed-static", change="Less.", features=["drag"])(kernel)
-    record = fx.implementations("particles")[-1]
-    assert (record.parent, record.change) == ("numpy-fixed-static", "Less.")
-    assert (record.features, record.source) == ({"drag"}, Path(__file__))
+    kernel = type("Mine", (fx.BlobKernel,), {})
+    fx.register("mine", parent="numpy-fixed", change="Less.", features=["subpixel"])(kernel)
+    record = fx.implementations("blobs")[-1]
+    assert (record.parent, record.change) == ("numpy-fixed", "Less.")
+    assert (record.features, record.source) == ({"subpixel"}, Path(__file__))
 
 
 @pytest.mark.parametrize(
