@@ -1,6 +1,7 @@
 """The one list of implementations, which feeds tests, benchmarks, report and viewer."""
 
 import fnmatch
+import inspect
 import re
 import runpy
 import sys
@@ -85,7 +86,7 @@ def register(
             summary=summary,
             backend="plugin",
             algorithm=(base or like).algorithm,
-            source=_source(kernel),
+            source=_source(kernel, inspect.stack(0)[1].filename),
             exact=like.exact if exact is None else bool(exact),
             parent=base and base.name,
             change=change,
@@ -117,8 +118,10 @@ def _storage(fixed: bool | None, pool: str | None, kind: Kind) -> dict[str, Any]
     return {}
 
 
-def _source(kernel: type) -> Path:
-    return Path(getattr(sys.modules.get(kernel.__module__), "__file__", None) or "<unknown>")
+def _source(kernel: type, caller: str) -> Path:
+    # A class that was made by calling `type` takes its module from its metaclass.
+    module = None if kernel.__module__ == "abc" else sys.modules.get(kernel.__module__)
+    return Path(getattr(module, "__file__", None) or caller)
 
 
 def load_plugin(path: Path) -> list[str]:

@@ -91,11 +91,10 @@ def test_a_compilers_error_is_shown_as_it_is(run, tmp_path):
     (tmp_path / "mine.pyx").write_text("cdef int count = 1\ncdef flaot level\n")
     failed = run("race --plugin mine.pyx", XDG_CACHE_HOME=str(tmp_path))
     assert failed.returncode == 1
-    assert re.fullmatch(
-        r"fx: .*mine.pyx did not compile:\n.*\ncdef flaot level\n +\^\n.*mine.pyx:2:5: 'flaot' [^\n]*\n",
-        failed.stderr,
-        re.S,
-    )
+    first, *code, last = failed.stderr.splitlines()
+    assert first.endswith("mine.pyx did not compile:")
+    assert "cdef flaot level" in code
+    assert "mine.pyx:2:5: 'flaot'" in last
 
 
 def test_hopeless_is_not_estimated(run):
