@@ -18,7 +18,8 @@ cdef inline uint8_t heading(float vx, float vy) noexcept nogil:
     cdef float quarter = 64, half = 128, whole = 256, zero = 0, tiny = 1e-30
     cdef float across = fabsf(vx), down = fabsf(vy)
     cdef float z = min(across, down) / (max(across, down) + tiny), z2 = z * z
-    cdef float turn = z * (ATAN[0] + z2 * (ATAN[1] + z2 * (ATAN[2] + z2 * (ATAN[3] + z2 * ATAN[4]))))
+    cdef float turn = ATAN[2] + z2 * (ATAN[3] + z2 * ATAN[4])
+    turn = z * (ATAN[0] + z2 * (ATAN[1] + z2 * turn))
     turn = quarter - turn if down > across else turn
     turn = half - turn if vx < zero else turn
     turn = whole - turn if vy < zero else turn

@@ -10,7 +10,6 @@ from fx.particles.kernels.sprites.runs cimport ADD, FOLDED, LONGEST_RUN, OVER, F
 cdef tuple LENGTHS = (4, 8, 12, 16)
 cdef int RUN_OVERHEAD = 2  # what starting a run costs, in pixels
 cdef int CACHE_LINE = 64
-cdef double MICROSECONDS_PER_PIXEL = 0.00025
 
 
 @cython.final
@@ -20,8 +19,8 @@ cdef class Runs:
     cdef readonly int steps, turns
     cdef readonly bint align, pierces
     cdef readonly Py_ssize_t nbytes
-    #: Roughly what drawing an average frame takes.
-    cdef readonly double microseconds
+    #: The pixels in an average frame's runs.
+    cdef readonly double area
     cdef readonly object table
     cdef uint8_t[::1] data
     cdef uint16_t[:, ::1] spots
@@ -35,8 +34,8 @@ cdef class Runs:
         cdef const int32_t[:, ::1] boxes = frames.boxes
         cdef Ink ink = ADD if frames.blend == "add" else FOLDED if folded else OVER
         counts = [(self.count_runs(words, boxes, length), length) for length in LENGTHS]
-        cost, runs, length = min([(n * (length + RUN_OVERHEAD), n, length) for n, length in counts])
-        self.microseconds = cost * MICROSECONDS_PER_PIXEL / len(boxes)
+        _, runs, length = min([(n * (length + RUN_OVERHEAD), n, length) for n, length in counts])
+        self.area = runs * length / len(boxes)
 
         data = np.empty(runs * 4 * length * ink + CACHE_LINE, np.uint8)
         self.data = data[-data.ctypes.data % CACHE_LINE:]
@@ -47,12 +46,14 @@ cdef class Runs:
         self.cut(words, boxes, ink, length)
 
     cdef inline int next_run(
-        self, const uint32_t[::1] words, Py_ssize_t row, int x, int width
+        self, const uint32_t[::1] words, Py_ssize_t row, int free, int width, int length
     ) noexcept:
-        """The first pixel from `x` on that changes the target, or one past the row."""
+        """Where the next run starts, from `free` on, or `width` if the row needs no more."""
+        cdef int x = free
         while x < width and not (words[row + x] or self.pierces):
             x += 1
-        return x
+        # Padding that sticks out of the frame would make more sprites cross the canvas's edge.
+        return max(min(x, width - length), free) if x < width else width
 
     cdef Py_ssize_t count_runs(
         self, const uint32_t[::1] words, const int32_t[:, ::1] boxes, int length
@@ -63,10 +64,10 @@ cdef class Runs:
             width = boxes[number, 3]
             for y in range(boxes[number, 4]):
                 row = boxes[number, 0] + y * width
-                x = self.next_run(words, row, 0, width)
+                x = self.next_run(words, row, 0, width, length)
                 while x < width:
                     runs += 1
-                    x = self.next_run(words, row, x + length, width)
+                    x = self.next_run(words, row, x + length, width, length)
         return runs
 
     cdef int cut(
@@ -85,13 +86,13 @@ cdef class Runs:
             for y in range(frame.height):
                 self.row_starts[rows + y] = run - first
                 row = boxes[number, 0] + y * width
-                x = self.next_run(words, row, 0, width)
+                x = self.next_run(words, row, 0, width, length)
                 while x < width:
                     self.spots[run, 0], self.spots[run, 1] = y, 4 * x
                     self.fill(&self.data[run * size], ink, length, &words[row + x], width - x)
                     frame.width = max(frame.width, x + length)
                     run += 1
-                    x = self.next_run(words, row, x + length, width)
+                    x = self.next_run(words, row, x + length, width, length)
             self.row_starts[rows + frame.height] = run - first
             rows += frame.height + 1
         return 0

@@ -26,15 +26,24 @@ from fx.particles.looks.staging cimport (
     store_segment,
 )
 
+cdef extern from *:
+    """#define fx_prefetch_far(address) FX_GNU(__builtin_prefetch(address, 1, 2), (void)0)"""
+    # Into the second-level cache only, so that it pushes nothing out of the first.
+    void prefetch_far "fx_prefetch_far"(const void *address) noexcept nogil
+
 cdef enum:
-    BAND_BYTES = 330_000  # with the frames, this stays in a second-level cache
     LEAST_BAND_SHIFT = 3
     BANDS_PER_THREAD = 8  # so that threads finish together although some bands are busier
     MOST_SEGMENTS = 8192 // SEGMENT
+    CACHE_LINE = 64
     LINE_OF_COUNTS = 16  # keeps the threads' counters on cache lines of their own
 
-cdef double MICROSECONDS_PER_SPRITE = 0.015
+cdef double MICROSECONDS_PER_SPRITE = 0.015, MICROSECONDS_PER_PIXEL = 0.0003
+# Sprites with this share of a band's area touch most of its cache lines.
+cdef double DENSE = 0.25
 
+import os
+cdef int BAND_BYTES = int(os.environ.get('BB', 330_000))
 unfolded = partial(Runs, folded=False)
 
 
@@ -42,6 +51,11 @@ cdef struct Entry:
     # A frame, and where its top left is.
     int16_t x, y
     uint32_t frame
+
+
+cdef struct Visible:
+    Entry entry
+    int16_t first_band, last_band
 
 
 cdef struct Job:
@@ -54,19 +68,25 @@ cdef struct Job:
     const uint8_t *turn
     const Grid *grids
     const Frame *frames
-    Entry *visible
+    Visible *visible
     Entry *banded
     Py_ssize_t count
     int parts, bands, band_shift
 
 
+cdef struct Stream:
+    # The rows that are being fetched ahead, `share` cache lines with each sprite.
+    const uint8_t *row
+    Py_ssize_t byte, rows_left, share
+
+
 class TunedSprites(Painter):
     """Its switches turn off one idea each, for the rungs below it."""
 
-    def __init__(self, team, folded=True, prefetching=True):
+    def __init__(self, team, folded=True, streaming=True, prefetching=True):
         super().__init__(team)
         self.prepare = Runs if folded else unfolded
-        self.bands = Bands(team, prefetching)
+        self.bands = Bands(team, streaming, prefetching)
 
     @property
     def nbytes(self):
@@ -82,16 +102,16 @@ class TunedSprites(Painter):
 @cython.final
 cdef class Bands:
     cdef Team team
-    cdef bint prefetching, pierces, stale
-    cdef double microseconds
+    cdef bint streaming, prefetching, pierces, stale
+    cdef double area  # of a typical sprite
     cdef object looks, grids
     cdef const uint8_t[:, ::1] frames
     cdef Py_ssize_t[:, ::1] starts, ends
     cdef Py_ssize_t[::1] visible_counts
     cdef object visible, banded, stages
 
-    def __init__(self, Team team not None, bint prefetching):
-        self.team, self.prefetching = team, prefetching
+    def __init__(self, Team team not None, bint streaming, bint prefetching):
+        self.team, self.streaming, self.prefetching = team, streaming, prefetching
         self.visible = self.banded = self.stages = np.empty(0, np.uint8)
         self.starts = self.ends = np.empty((0, 0), np.intp)
         self.visible_counts = np.empty(team.most, np.intp)
@@ -114,7 +134,7 @@ cdef class Bands:
         self.frames = np.concatenate([empty, *[look.table for look in looks]])
         self.grids = grids(self.looks)
         self.pierces = PLAIN in self.looks and self.looks[PLAIN].pierces
-        self.microseconds = sum([look.microseconds for look in looks]) / max(len(looks), 1)
+        self.area = sum([look.area for look in looks]) / max(len(looks), 1)
         self.stale = False
         return 0
 
@@ -131,7 +151,9 @@ cdef class Bands:
         job.pixels, job.count = canvas.pixels, len(x)
         job.x, job.y, job.age, job.look, job.turn = &x[0], &y[0], &age[0], &look[0], &turn[0]
         job.grids, job.frames = <const Grid *>&grid_rows[0, 0], <const Frame *>&self.frames[0, 0]
-        job.parts = self.team.size_for(job.count * (MICROSECONDS_PER_SPRITE + self.microseconds))
+        job.parts = self.team.size_for(
+            job.count * (MICROSECONDS_PER_SPRITE + MICROSECONDS_PER_PIXEL * self.area)
+        )
         self.choose_bands(&job)
         self.sort(&job)
         self.draw_bands(&job)
@@ -152,8 +174,8 @@ cdef class Bands:
         """A counting sort. Each thread sorts a stretch of the particles into lists of its own."""
         cdef Py_ssize_t total = 0, listed
         cdef int part, band
-        self.visible = fitted(self.visible, job.count * sizeof(Entry))
-        job.visible = <Entry *>address(self.visible)
+        self.visible = fitted(self.visible, job.count * sizeof(Visible))
+        job.visible = <Visible *>address(self.visible)
         if job.parts == 1:
             with nogil:
                 self.count_part(job, 0)
@@ -181,38 +203,41 @@ cdef class Bands:
         cdef Job job = shared[0]
         cdef Py_ssize_t i, start = job.count * part // job.parts, kept = start
         cdef Py_ssize_t *changes = &self.ends[part, 0]
-        cdef const Frame *frame
+        cdef Frame frame
         cdef uint32_t number
-        cdef int x, y
-        for i in range(job.bands + 1):
-            changes[i] = 0
+        cdef int x, y, width = job.pixels.width, height = job.pixels.height
         for i in range(start, job.count * (part + 1) // job.parts):
             number = frame_number(&job.grids[job.look[i]], job.age[i], job.turn[i])
-            frame = &job.frames[number]
+            frame = job.frames[number]
             x, y = job.x[i] + frame.left, job.y[i] + frame.top
-            if -frame.width < x < job.pixels.width and -frame.height < y < job.pixels.height:
-                if frame.width:
-                    job.visible[kept] = Entry(x, y, number)
-                    kept += 1
-                    changes[first_band(&job, y)] += 1
-                    changes[last_band(&job, y + frame.height) + 1] -= 1
+            if frame.width and -frame.width < x < width and -frame.height < y < height:
+                job.visible[kept] = Visible(
+                    Entry(x, y, number),
+                    max(y, 0) >> job.band_shift,
+                    (min(y + frame.height, height) - 1) >> job.band_shift,
+                )
+                kept += 1
         self.visible_counts[part] = kept - start
+        # In a loop of its own, where no count has to wait for a frame to be looked up.
+        for i in range(job.bands + 1):
+            changes[i] = 0
+        for i in range(start, kept):
+            changes[job.visible[i].first_band] += 1
+            changes[job.visible[i].last_band + 1] -= 1
 
     cdef void list_part(self, const Job *shared, int part) noexcept nogil:
         cdef Job job = shared[0]
-        cdef Py_ssize_t i, start = job.count * part // job.parts
+        cdef Py_ssize_t i, end, next_end, start = job.count * part // job.parts
         cdef Py_ssize_t *ends = &self.ends[part, 0]
         cdef Entry entry
         cdef int band, first, last
         for i in range(start, start + self.visible_counts[part]):
-            entry = job.visible[i]
-            first = first_band(&job, entry.y)
-            last = last_band(&job, entry.y + job.frames[entry.frame].height)
-            job.banded[ends[first]] = entry
-            ends[first] += 1
+            entry = job.visible[i].entry
+            first, last = job.visible[i].first_band, job.visible[i].last_band
+            end, next_end = ends[first], ends[first + 1]
             # Whether it reaches the next band cannot be predicted, so it is written there anyway.
-            job.banded[ends[first + 1]] = entry
-            ends[first + 1] += last > first
+            job.banded[end] = job.banded[next_end] = entry
+            ends[first], ends[first + 1] = end + 1, next_end + (last > first)
             for band in range(first + 2, last + 1):
                 job.banded[ends[band]] = entry
                 ends[band] += 1
@@ -232,20 +257,27 @@ cdef class Bands:
                 self.draw_band(job, band, stages + threadid() * stage_words)
         return 0
 
-    cdef void draw_band(self, const Job *job, int band, uint32_t *stage) noexcept nogil:
-        cdef const Pixels *pixels = &job.pixels
-        cdef int part, top = band << job.band_shift
-        cdef int bottom = min(top + (1 << job.band_shift), pixels.height)
+    cdef inline Py_ssize_t listed(self, const Job *job, int band) noexcept nogil:
         cdef Py_ssize_t count = 0
+        cdef int part
         for part in range(job.parts):
             count += self.ends[part, band] - self.starts[part, band]
-        if not count:
+        return count
+
+    cdef inline bint is_dense(self, const Job *job, int band) noexcept nogil:
+        return self.listed(job, band) * self.area >= DENSE * job.pixels.width * rows_in(job, band)
+
+    cdef void draw_band(self, const Job *job, int band, uint32_t *stage) noexcept nogil:
+        cdef const Pixels *pixels = &job.pixels
+        cdef int top = band << job.band_shift, bottom = top + rows_in(job, band)
+        cdef bint in_place = is_native(pixels)
+        if not self.listed(job, band):
             return
-        # To learn that a layer is opaque takes a look at the whole band, which a few cannot repay.
-        if is_native(pixels) and (
-            not pixels.opaque
-            or not self.pierces and count * SEGMENT >= pixels.width and is_opaque(pixels, top, bottom)
-        ):
+        if in_place and pixels.opaque:
+            # To learn that a layer is opaque takes a look at all the band, which few cannot repay.
+            in_place = self.is_dense(job, band) and not self.pierces
+            in_place = in_place and is_opaque(pixels, top, bottom)
+        if in_place:
             self.paint(job, band, pixels.data + top * pixels.row_stride, pixels.row_stride)
         else:
             self.draw_staged(job, band, top, bottom, stage)
@@ -256,83 +288,111 @@ cdef class Bands:
         """Stage only the rows that sprites reach in each column of segments."""
         cdef int firsts[MOST_SEGMENTS]
         cdef int lasts[MOST_SEGMENTS]
-        cdef int part, segment, x, y, width = job.pixels.width
-        cdef int segments = (width - 1) // SEGMENT + 1
+        cdef int part, segment, left, right, width = job.pixels.width
         cdef Py_ssize_t i
         cdef Entry entry
         cdef const Frame *frame
-        for segment in range(segments):
+        for segment in range((width - 1) // SEGMENT + 1):
             firsts[segment], lasts[segment] = bottom, top
         for part in range(job.parts):
             for i in range(self.starts[part, band], self.ends[part, band]):
                 entry = job.banded[i]
                 frame = &job.frames[entry.frame]
-                for segment in range(
-                    max(entry.x, 0) // SEGMENT, (min(entry.x + frame.width, width) - 1) // SEGMENT + 1
-                ):
+                left, right = max(entry.x, 0), min(entry.x + frame.width, width)
+                for segment in range(left // SEGMENT, (right - 1) // SEGMENT + 1):
                     firsts[segment] = min(firsts[segment], entry.y)
                     lasts[segment] = max(lasts[segment], entry.y + frame.height)
-        for y in range(top, bottom):
-            for segment in range(segments):
-                if firsts[segment] <= y < lasts[segment]:
-                    x = segment * SEGMENT
-                    load_segment(
-                        &job.pixels, x, y, min(<int>SEGMENT, width - x), stage + (y - top) * width + x
-                    )
+        exchange(&job.pixels, top, bottom, firsts, lasts, stage, True)
         self.paint(job, band, <uint8_t *>stage, 4 * width)
-        for y in range(top, bottom):
-            for segment in range(segments):
-                if firsts[segment] <= y < lasts[segment]:
-                    x = segment * SEGMENT
-                    store_segment(
-                        &job.pixels, x, y, min(<int>SEGMENT, width - x), stage + (y - top) * width + x
-                    )
+        exchange(&job.pixels, top, bottom, firsts, lasts, stage, False)
 
     cdef void paint(self, const Job *job, int band, uint8_t *rows, Py_ssize_t pitch) noexcept nogil:
-        cdef int part
+        cdef Stream stream = self.stream_after(job, band)
         cdef const Entry *entries
         cdef Py_ssize_t count
+        cdef int part
         for part in range(job.parts):
             entries = job.banded + self.starts[part, band]
             count = self.ends[part, band] - self.starts[part, band]
             if self.prefetching:
-                paint_entries(job, entries, count, band, rows, pitch, True)
+                paint_entries(job, entries, count, band, rows, pitch, &stream, True)
             else:
-                paint_entries(job, entries, count, band, rows, pitch, False)
+                paint_entries(job, entries, count, band, rows, pitch, &stream, False)
+
+    cdef Stream stream_after(self, const Job *job, int band) noexcept nogil:
+        """The band that this thread will probably draw next, if it is worth fetching whole."""
+        cdef const Pixels *pixels = &job.pixels
+        cdef int upcoming = band + job.parts
+        cdef Stream stream = Stream(pixels.data, 0, 0, 0)
+        if self.streaming and upcoming < job.bands and pixels.pixel_stride == pixels.depth:
+            if self.is_dense(job, band) and self.is_dense(job, upcoming):
+                stream.row += (upcoming << job.band_shift) * pixels.row_stride
+                stream.rows_left = rows_in(job, upcoming)
+                stream.share = stream.rows_left * pixels.width * pixels.depth // CACHE_LINE
+                stream.share = stream.share // self.listed(job, band) + 1
+        return stream
 
 
 cdef inline always_inline_void paint_entries(
     const Job *job, const Entry *entries, Py_ssize_t count, int band,
-    uint8_t *rows, Py_ssize_t pitch, bint prefetching,
+    uint8_t *rows, Py_ssize_t pitch, Stream *shared_stream, bint prefetching,
 ) noexcept nogil:
-    """`rows` is the band's top left. While one sprite is drawn, the next one's pixels are fetched."""
-    cdef int width = job.pixels.width, top = band << job.band_shift
-    cdef int height = min(1 << job.band_shift, job.pixels.height - top)
+    """`rows` is the band's top left."""
+    cdef int width = job.pixels.width, height = rows_in(job, band), top = band << job.band_shift
     cdef const Frame *frames = job.frames
     cdef const Frame *frame
+    cdef Stream stream = shared_stream[0]
     cdef Py_ssize_t i, x, y, first, last, ahead
     cdef uint8_t *corner
     for i in range(count):
+        fetch_share(&stream, &job.pixels)
         frame, x, y = &frames[entries[i].frame], entries[i].x, entries[i].y - top
         first, last = frame.row_starts[max(-y, 0)], frame.row_starts[min(height - y, frame.height)]
         corner = rows + y * pitch + 4 * x
         if x >= 0 and x + frame.width <= width:
-            ahead = (max(entries[i + 1].y - top, 0) - max(y, 0)) * pitch + 4 * (entries[i + 1].x - x)
+            ahead = (max(entries[i + 1].y - top, 0) - max(y, 0)) * pitch
+            ahead += 4 * (entries[i + 1].x - x)
             blend_whole(frame, first, last, corner, pitch, ahead, prefetching)
         else:
             blend_clipped(frame, first, last, corner, pitch, -4 * x, 4 * (width - x))
+    shared_stream[0] = stream
 
 
-cdef inline int first_band(const Job *job, int top) noexcept nogil:
-    return max(top, 0) >> job.band_shift
+cdef inline always_inline_void fetch_share(Stream *stream, const Pixels *pixels) noexcept nogil:
+    cdef Py_ssize_t line
+    if stream.rows_left:
+        for line in range(stream.share):
+            prefetch_far(stream.row + stream.byte + line * CACHE_LINE)
+        stream.byte += stream.share * CACHE_LINE
+        while stream.rows_left and stream.byte >= pixels.width * pixels.depth:
+            stream.byte -= pixels.width * pixels.depth
+            stream.row += pixels.row_stride
+            stream.rows_left -= 1
 
 
-cdef inline int last_band(const Job *job, int bottom) noexcept nogil:
-    return (min(bottom, job.pixels.height) - 1) >> job.band_shift
+cdef inline void exchange(
+    const Pixels *pixels, int top, int bottom, const int *firsts, const int *lasts,
+    uint32_t *stage, bint loading,
+) noexcept nogil:
+    """Load or store rows `firsts` to `lasts` of each column of segments."""
+    cdef int segment, x, y, count, width = pixels.width
+    for y in range(top, bottom):
+        for segment in range((width - 1) // SEGMENT + 1):
+            if firsts[segment] <= y < lasts[segment]:
+                x = segment * SEGMENT
+                count = min(<int>SEGMENT, width - x)
+                if loading:
+                    load_segment(pixels, x, y, count, stage + (y - top) * width + x)
+                else:
+                    store_segment(pixels, x, y, count, stage + (y - top) * width + x)
+
+
+cdef inline int rows_in(const Job *job, int band) noexcept nogil:
+    return min(1 << job.band_shift, job.pixels.height - (band << job.band_shift))
 
 
 cdef object fitted(scratch, Py_ssize_t nbytes):
-    """The same scratch if it is large enough and not wasteful, and otherwise new with room to grow."""
+    """The same scratch if it is large enough and not wasteful, or else new with room to grow."""
     if nbytes < len(scratch) <= 4 * nbytes + 4096:
         return scratch
     return np.empty(nbytes + nbytes // 4 + 1, np.uint8)
