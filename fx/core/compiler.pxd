@@ -1,7 +1,7 @@
 # All that differs between C compilers: attributes and builtins of GCC and Clang that Cython has no
 # words for, each with plain C to stand in for it. FX_PLAIN_C=1 builds with the plain C.
 
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint16_t, uint64_t
 
 
 cdef extern from *:
@@ -39,6 +39,28 @@ cdef extern from *:
 
     # As a parameter: no other pointer reaches this memory, so loops over it can be vectorised.
     ctypedef void *unaliased "void *__restrict"
+
+
+# The processor's saturating addition of 16-bit lanes, of which GCC makes two or three instructions
+# however it is written in C. In plain C there is one lane.
+cdef extern from *:
+    """
+    #if defined(__ARM_NEON) && !defined(FX_PLAIN_C)
+    #include <arm_neon.h>
+    typedef uint16x8_t fx_lanes;
+    #define fx_add_saturating vqaddq_u16
+    #elif defined(__AVX2__) && !defined(FX_PLAIN_C)
+    #include <immintrin.h>
+    typedef __m256i fx_lanes;
+    #define fx_add_saturating _mm256_adds_epu16
+    #else
+    typedef unsigned short fx_lanes;
+    #define fx_add_saturating(a, b) ((fx_lanes)((a) + (b)) < (a) ? 0xFFFF : (fx_lanes)((a) + (b)))
+    #endif
+    """
+    ctypedef uint16_t short_lanes "fx_lanes"
+    enum: SHORT_LANES "(sizeof(fx_lanes) / 2)"
+    short_lanes add_saturating "fx_add_saturating"(short_lanes a, short_lanes b) noexcept nogil
 
 
 cdef inline int trailing_zeros(uint64_t bits) noexcept nogil:

@@ -88,7 +88,7 @@ cdef class Brush:
             while x < count:
                 paint_stretch(
                     self, row + x * step, min(count - x, STRETCH), levels + x,
-                    NULL if hues == NULL else hues + left + x, plane_stride,
+                    hues if hues == NULL else hues + left + x, plane_stride,
                 )
                 x += STRETCH
         elif step == 1:

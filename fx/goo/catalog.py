@@ -9,7 +9,7 @@ from fx.core.cpu import load_kernels
 from fx.core.implementation import Implementation
 from fx.goo.kernels import numpy_drops, python_drops
 
-FASTEST = "cython-tiles-fixed"
+FASTEST = "cython-tiles"
 
 #: "mixed drops" is a radius or a strength for each drop. One table can serve neither of these.
 ANY_DROPS = frozenset({"subpixel", "mixed drops"})
@@ -53,13 +53,7 @@ def _rung(stem: str, kernel: str, **facts: Any) -> Implementation:
 
 
 _Tiles = load_kernels("fx.goo.kernels.tiles.cython_tiles").Tiles
-_tuned = partial(
-    Implementation,
-    backend="cython",
-    algorithm=GATHER,
-    source=KERNELS / "tiles" / "sums.pxd",
-    features=ANY_DROPS,
-)
+_tuned = partial(Implementation, backend="cython", features=ANY_DROPS)
 
 _RECORDS = [
     *_interpreted("python", python_drops),
@@ -89,26 +83,23 @@ _RECORDS = [
         change="Sort the drops by row and add up 64 rows at a time, which stay in the cache.",
     ),
     _tuned(
-        name="cython-tiles",
-        summary="the formula, from the drops that reach each 16x8 tile",
-        kernel=partial(_Tiles, stops_early=False, stamps=False),
+        name="cython-bands",
+        summary="the formula, in bands of 8 rows, only where drops reach",
+        kernel=partial(_Tiles, stamps=False),
+        algorithm=SCATTER,
+        source=KERNELS / "tiles" / "formula.pxd",
         parent="cython-direct",
-        change="Go through the picture in small tiles, and add up only the drops that reach each.",
-        idea="algorithm",
-    ),
-    _tuned(
-        name="cython-tiles-saturate",
-        summary="tiles by the formula, left as soon as they are full",
-        kernel=partial(_Tiles, stops_early=True, stamps=False),
-        parent="cython-tiles",
-        change="Stop adding drops to a tile once all of it has reached the top level.",
+        change="Sort the drops into bands of 8 rows, and leave out the parts that none reaches.",
     ),
     _tuned(
         name=FASTEST,
-        summary="tiles added up in registers, from a table of 16-bit integers",
-        kernel=partial(_Tiles, stops_early=True, stamps=True),
-        parent="cython-tiles-saturate",
-        change="Read drops from a table of 16-bit integers, whose sums fit in registers.",
+        summary="16x8 tiles added up in registers, from a table of 16-bit integers",
+        kernel=partial(_Tiles, stamps=True),
+        algorithm=GATHER,
+        source=KERNELS / "tiles" / "stamps.pxd",
+        parent="cython-bands",
+        change="Let each small tile gather its drops from a 16-bit table, and sum in registers.",
+        idea="algorithm",
     ),
 ]
 CATALOG = {record.name: record for record in _RECORDS}

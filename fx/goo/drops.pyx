@@ -82,7 +82,7 @@ cdef class Drops:
                 x, y = floor(x), floor(y)
             x, y = x - left, y - top
             radius, strength = radii[i * own_radius], strengths[i * own_strength]
-            if radius > 0 and -radius < x < last_x + radius and -radius < y < last_y + radius:
+            if 0 < radius and -radius < min(x, y) and max(x - last_x, y - last_y) < radius:
                 xs[kept], ys[kept], kept_radii[kept], kept_strengths[kept] = x, y, radius, strength
                 for channel in range(3 * self.colored):
                     self.colors[channel, kept] = self.given_colors[i, channel]

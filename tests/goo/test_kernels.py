@@ -11,7 +11,7 @@ from fx.goo.field import Goo
 from fx.goo.judge import GooJudge
 
 ANY_DROPS = [name for name, record in CATALOG.items() if "mixed drops" in record.features]
-TUNED = [name for name in CATALOG if "tiles" in name]
+TUNED = ["cython-bands", "cython-tiles"]
 fewer = settings(max_examples=settings().max_examples // 2)
 
 sizes = st.tuples(st.integers(1, 70), st.integers(1, 75))
@@ -97,9 +97,9 @@ def test_strong_drops_that_cancel(impl):
     assert_right(Goo((20, 20), [(9, 9)] * 81, 8, strengths, impl=impl))
 
 
-@pytest.mark.parametrize("radius", [1, 8, 8.5, 9, 17, 256, 256.5, 1024])
+@pytest.mark.parametrize("radius", [1e-300, 1, 8, 8.5, 9, 17, 256, 256.5, 1024])
 def test_stamps_of_every_width_at_every_place_in_a_tile(radius):
-    places = [(n * 17, n * 9) for n in range(-2, 18)]
+    places = [(n * 17, n * 9) for n in range(-2, 18)] + [(262, 138)]
     assert_right(Goo((263, 139), places, radius, 12.3))
 
 

@@ -1,18 +1,31 @@
 # The squares that drops reach, and how those near a tile are picked out of them.
 
 from libc.math cimport ceil, floor
-from libc.stdint cimport int16_t, int32_t
+from libc.stdint cimport int16_t, int32_t, uint8_t
 
 from fx.goo.drops cimport Drops
 
 
 cdef enum:
-    SLAB = 32  # rows that one thread draws at a time
+    # 16-bit sums for a tile, which is one band high, fill 16 registers of 128 bits or 8 of 256.
+    BAND = 8
+    TILE_WIDTH = 16
+    SLAB = 4 * BAND  # rows that one thread draws at a time
 
 
 cdef struct Box:
     int16_t left, right, top, bottom  # right and bottom are the first that it does not reach
     int32_t drop
+
+
+cdef struct Span:
+    # Whole tiles of one band, and the boxes that reach them.
+    int left, right, top
+    const Box *boxes
+    Py_ssize_t count
+    # Column 0 of the band's levels. Planes of red, green and blue may follow, BAND rows apart.
+    uint8_t *levels
+    Py_ssize_t stride
 
 
 cdef inline int reach_of(double radius) noexcept nogil:
@@ -89,14 +102,21 @@ cdef inline Py_ssize_t keep_rows(
     return total
 
 
-cdef inline Py_ssize_t forget_passed(
-    Box *boxes, Py_ssize_t start, Py_ssize_t stop, int left
-) noexcept nogil:
-    """Pack the boxes that reach beyond `left` against `stop`, and return where they now start."""
-    cdef Py_ssize_t i, first = stop
-    cdef Box box
-    for i in range(stop - 1, start - 1, -1):
-        box = boxes[i]
-        boxes[first - 1] = box
-        first -= box.right > left
-    return first
+cdef inline void take_cluster(Span *span, Py_ssize_t available, int width) noexcept nogil:
+    """Make the span the tiles that its first boxes reach, up to the next gap."""
+    cdef const Box *boxes = span.boxes
+    cdef int right = boxes[0].right
+    cdef Py_ssize_t count = 1
+    while count < available and boxes[count].left < whole_tiles(right):
+        right = max(right, boxes[count].right)
+        count += 1
+    span.left = tile_of(boxes[0].left) * TILE_WIDTH
+    span.right, span.count = whole_tiles(min(right, width)), count
+
+
+cdef inline size_t tile_of(int x) noexcept nogil:
+    return <size_t>max(x, 0) // TILE_WIDTH
+
+
+cdef inline int whole_tiles(int pixels) noexcept nogil:
+    return tile_of(pixels + TILE_WIDTH - 1) * TILE_WIDTH

@@ -1,7 +1,8 @@
-"""Goo gathered by tile: sort the drops, and add up each 16x8 tile from those that reach it.
+# distutils: extra_compile_args = -ffp-contract=fast
+"""Goo in bands of 8 rows: sort the drops, and add up only where some drop reaches.
 
-A tile's sums never leave the processor, and a tile that no drop reaches costs next to nothing.
-Slabs of rows are shared among threads. A slab is drawn in bands one tile high.
+Like drops are gathered by each 16x8 tile, whose sums then never leave the processor. Others are
+computed by the formula. Threads share out slabs of a few bands.
 """
 
 import numpy as np
@@ -14,28 +15,29 @@ from libc.string cimport memset
 from fx.core.team cimport Team
 from fx.goo.brush cimport Brush
 from fx.goo.drops cimport Drops
+from fx.goo.kernels.tiles cimport formula
 from fx.goo.kernels.tiles.boxes cimport (
+    BAND,
     SLAB,
+    TILE_WIDTH,
     Box,
+    Span,
     deal_to_slabs,
-    forget_passed,
     keep_rows,
     measure_slabs,
     reach_of,
     sort_boxes,
+    take_cluster,
+    tile_of,
+    whole_tiles,
 )
-from fx.goo.kernels.tiles.sums cimport (
+from fx.goo.kernels.tiles.stamps cimport (
     BATCH,
     FRACTION_BITS,
     FULL,
     LARGEST_STAMPED_RADIUS,
     STAMP_STRIDE,
-    TILE_HEIGHT,
     TILE_PIXELS,
-    TILE_WIDTH,
-    Tile,
-    colored_tile,
-    formula_tile,
     stamp_crowd,
     stamp_few,
 )
@@ -44,7 +46,7 @@ cdef enum:
     CACHE_LINE = 64
 
 # Rough costs in microseconds, which decide how many threads repay their start.
-cdef double PER_STAMP = 0.007, PER_FORMULA = 0.04, PER_PIXEL = 0.00005
+cdef double PER_STAMP = 0.006, PER_FORMULA = 0.03, PER_PIXEL = 0.00005
 
 cdef object BOX = np.dtype(
     [*[(edge, np.int16) for edge in ("left", "right", "top", "bottom")], ("drop", np.int32)]
@@ -53,11 +55,11 @@ cdef object BOX = np.dtype(
 
 @cython.final
 cdef class Tiles:
-    """`stops_early` leaves a tile once it is saturated. `stamps` adds like drops in integers."""
+    """Without `stamps`, it computes like drops by the formula too."""
 
     cdef Drops drops
     cdef Team team
-    cdef bint stops_early, stamps
+    cdef bint stamps
     # About this frame.
     cdef bint stamping, coloring
     cdef uint16_t[:, ::1] picture
@@ -70,12 +72,13 @@ cdef class Tiles:
     cdef Box[:, ::1] band_boxes
     cdef int32_t[:, ::1] entering, leaving
     cdef uint8_t[:, :, ::1] bands
+    cdef double[:, ::1] sums
 
-    def __cinit__(self, Drops drops not None, Team team not None, stops_early=True, stamps=True):
-        self.drops, self.team, self.stops_early, self.stamps = drops, team, stops_early, stamps
+    def __cinit__(self, Drops drops not None, Team team not None, stamps=True):
+        self.drops, self.team, self.stamps = drops, team, stamps
         cdef int tiles = drops.width // TILE_WIDTH + 1
         self.entering, self.leaving = np.zeros((2, team.most, tiles + CACHE_LINE), np.int32)
-        self.bands = np.zeros((team.most, TILE_HEIGHT, tiles * TILE_WIDTH), np.uint8)
+        self.bands, self.sums = np.empty((0, 0, 0), np.uint8), np.empty((0, 0))
         self.picture, self.places = np.empty((0, 0), np.uint16), np.empty(0, np.int32)
         self.boxes = self.lists = np.empty(0, BOX)
         self.band_boxes = np.empty((0, 0), BOX)
@@ -86,7 +89,8 @@ cdef class Tiles:
         boxes = self.boxes.shape[0] + self.lists.shape[0]
         boxes += self.band_boxes.shape[0] * self.band_boxes.shape[1]
         tallies = self.places.nbytes + self.ends.nbytes + self.entering.nbytes + self.leaving.nbytes
-        return boxes * sizeof(Box) + tallies + self.picture.nbytes + self.bands.nbytes
+        pictures = self.picture.nbytes + self.bands.nbytes + self.sums.nbytes
+        return boxes * sizeof(Box) + tallies + pictures
 
     def draw(self, Brush brush not None):
         cdef Drops drops = self.drops
@@ -96,7 +100,7 @@ cdef class Tiles:
             and not (drops.subpixel or drops.any_negative or self.coloring)
         )
         cdef int threads = self.team.size_for(self.microseconds(brush))
-        self.prepare()
+        self.prepare(threads)
         self.sort(threads)
         cdef int slab, first = brush.top // SLAB, last = (brush.bottom + SLAB - 1) // SLAB
         with nogil:
@@ -111,17 +115,22 @@ cdef class Tiles:
     cdef double microseconds(self, Brush brush) noexcept:
         cdef double pixels = self.drops.width * (brush.bottom - brush.top)
         cdef double side = 2 * self.drops.largest_radius
-        cdef double reached = self.drops.count * (side + TILE_WIDTH) * (side + TILE_HEIGHT)
+        cdef double reached = self.drops.count * (side + TILE_WIDTH) * (side + BAND)
         cdef double painted = min(reached, pixels) if brush.leaves_gaps else pixels
         return (
             reached / TILE_PIXELS * (PER_STAMP if self.stamping else PER_FORMULA)
             + painted * PER_PIXEL * (8 if brush.blends else 1)
         )
 
-    cdef int prepare(self) except -1:
+    cdef int prepare(self, int threads) except -1:
         cdef Drops drops = self.drops
-        if self.coloring and self.bands.shape[1] == TILE_HEIGHT:
-            self.bands = np.zeros((self.team.most, 4 * TILE_HEIGHT, self.bands.shape[2]), np.uint8)
+        cdef int columns = whole_tiles(drops.width), rows = BAND * (4 if self.coloring else 1)
+        if self.bands.shape[0] < threads or self.bands.shape[1] < rows:
+            self.bands = np.empty((threads, rows, columns), np.uint8)
+        cdef int blocks = (TILE_WIDTH if self.stamping else columns) // formula.BLOCK_WIDTH
+        cdef int sums = blocks * (formula.COLORED_BLOCK if self.coloring else formula.BLOCK)
+        if self.sums.shape[0] < threads or self.sums.shape[1] < sums:
+            self.sums = np.empty((threads, sums))
         if self.stamping and (
             drops.largest_radius != self.stamp_radius
             or drops.largest_strength != self.stamp_strength
@@ -148,97 +157,84 @@ cdef class Tiles:
     cdef int make_stamp(self, double radius, double strength) except -1:
         cdef int dx, dy, reach = reach_of(radius), side = 2 * reach + 1
         cdef double nearness, value, scale = 1 / max(radius * radius, 1.0)
-        cdef uint16_t[:, ::1] picture = np.zeros((side + 2 * TILE_HEIGHT, STAMP_STRIDE), np.uint16)
+        cdef uint16_t[:, ::1] picture = np.zeros((side + 2 * BAND, STAMP_STRIDE), np.uint16)
         for dy in range(-reach, reach + 1):
             for dx in range(-reach, reach + 1):
                 nearness = max(1 - (dx * dx + dy * dy) * scale, 0.0)
                 value = strength * nearness * nearness * nearness * (1 << FRACTION_BITS)
-                picture[TILE_HEIGHT + reach + dy, TILE_WIDTH + reach + dx] = <uint16_t>min(
+                picture[BAND + reach + dy, TILE_WIDTH + reach + dx] = <uint16_t>min(
                     value + 0.5, <double>FULL
                 )
         self.picture, self.stamp_radius, self.stamp_strength = picture, radius, strength
-        self.stamp = &picture[TILE_HEIGHT, TILE_WIDTH]
+        self.stamp = &picture[BAND, TILE_WIDTH]
         return 0
 
     cdef void draw_slab(self, Brush brush, int slab, int thread) noexcept nogil:
         cdef Py_ssize_t count, start = self.ends[slab - 1] if slab else 0, stop = self.ends[slab]
         cdef Box *in_band = &self.band_boxes[thread, 0]
-        cdef int band, y
-        for band in range(SLAB // TILE_HEIGHT):
-            y = slab * SLAB + band * TILE_HEIGHT
-            if brush.top < y + TILE_HEIGHT and y < brush.bottom:
-                count = keep_rows(&self.lists[start], stop - start, y, y + TILE_HEIGHT, in_band)
-                if count or not brush.leaves_gaps:
-                    self.draw_band(brush, y, in_band, count, thread)
+        cdef Span span = Span(0, 0, 0, NULL, 0, &self.bands[thread, 0, 0], self.bands.shape[2])
+        cdef int band
+        for band in range(SLAB // BAND):
+            span.top, span.boxes = slab * SLAB + band * BAND, in_band
+            if span.top + BAND <= brush.top or span.top >= brush.bottom:
+                continue
+            count = keep_rows(&self.lists[start], stop - start, span.top, span.top + BAND, in_band)
+            if brush.leaves_gaps:
+                while count:
+                    take_cluster(&span, count, self.drops.width)
+                    self.draw_span(brush, &span, thread)
+                    span.boxes += span.count
+                    count -= span.count
+            else:
+                span.right, span.count = whole_tiles(self.drops.width), count
+                self.draw_span(brush, &span, thread)
 
-    cdef void draw_band(
-        self, Brush brush, int top, Box *boxes, Py_ssize_t count, int thread
-    ) noexcept nogil:
-        """Sweep from left to right. boxes[start:stop] are those that reach the current tile."""
+    cdef void draw_span(self, Brush brush, const Span *span, int thread) noexcept nogil:
+        if self.stamping:
+            self.stamp_span(span[0], thread)
+        else:
+            self.compute_span(span[0], thread)
+        cdef Py_ssize_t row, plane = BAND * span.stride
+        cdef const uint8_t *levels
+        cdef const uint8_t *hues = NULL
+        for row in range(BAND):
+            levels = span.levels + row * span.stride
+            if self.coloring:
+                hues = levels + plane
+            brush.paint_row(span.top + row, span.left, span.right, levels, hues, plane)
+
+    cdef void stamp_span(self, Span span, int thread) noexcept nogil:
+        """Sweep from left to right. Boxes of one size leave in the order in which they entered."""
         cdef int32_t *entering = &self.entering[thread, 0]
         cdef int32_t *leaving = &self.leaving[thread, 0]
-        cdef uint8_t *band = &self.bands[thread, 0, 0]
-        cdef int width = self.drops.width, tiles = (width + TILE_WIDTH - 1) // TILE_WIDTH
-        cdef int unpainted = 0, few = BATCH if self.stamping else 0
         cdef const uint16_t *stamp = self.stamp
-        cdef bint alike = self.drops.alike, leaves_gaps = brush.leaves_gaps
-        cdef Py_ssize_t i, row, start = 0, stop = 0
-        cdef Tile tile = Tile(0, top, boxes, 0, band, self.bands.shape[2])
-        memset(entering, 0, tiles * sizeof(int32_t))
-        memset(leaving, 0, tiles * sizeof(int32_t))
-        for i in range(count):
-            entering[<size_t>max(boxes[i].left, 0) // TILE_WIDTH] += 1
-            leaving[<size_t>(min(boxes[i].right, width) + TILE_WIDTH - 1) // TILE_WIDTH] += 1
-        i = 0
-        while i < tiles:
-            tile.left = i * TILE_WIDTH
-            stop += entering[i]
-            if alike:
-                start += leaving[i]  # Boxes of one size leave in the order in which they came.
-            elif leaving[i]:
-                start = forget_passed(boxes, start, stop, tile.left)
-            tile.boxes, tile.count, tile.levels = boxes + start, stop - start, band + tile.left
-            if 0 < tile.count <= few:
+        cdef Py_ssize_t i, first = tile_of(span.left), stop = tile_of(span.right)
+        memset(entering + first, 0, (stop - first) * sizeof(int32_t))
+        memset(leaving + first, 0, (stop - first) * sizeof(int32_t))
+        for i in range(span.count):
+            entering[tile_of(span.boxes[i].left)] += 1
+            leaving[tile_of(min(span.boxes[i].right, span.right) + TILE_WIDTH - 1)] += 1
+        cdef Span tile = span
+        tile.count = 0
+        for i in range(first, stop):
+            tile.left, tile.right = i * TILE_WIDTH, (i + 1) * TILE_WIDTH
+            tile.boxes += leaving[i]
+            tile.count += entering[i] - leaving[i]
+            if tile.count <= BATCH:
                 stamp_few(&tile, stamp)
-            elif tile.count:
-                self.add_up(tile)
-            elif leaves_gaps:
-                self.paint(brush, band, top, unpainted, tile.left)
-                if stop == count:
-                    return
-                i = boxes[stop].left // TILE_WIDTH  # Jump the gap.
-                unpainted = i * TILE_WIDTH
-                continue
             else:
-                for row in range(TILE_HEIGHT):
-                    memset(tile.levels + row * tile.stride, 0, TILE_WIDTH)
-            i += 1
-        self.paint(brush, band, top, unpainted, width)
+                self.stamp_crowded_tile(tile, thread)
 
-    cdef void add_up(self, Tile tile) noexcept nogil:
-        if self.stamping and stamp_crowd(&tile, self.stamp):
-            return
-        cdef bint single = self.drops.fits_float32(tile.count)
-        cdef bint stops_early = self.stops_early and not self.drops.any_negative
-        if self.coloring and single:
-            colored_tile[float](&tile, self.drops, 0)
-        elif self.coloring:
-            colored_tile[double](&tile, self.drops, 0)
-        elif single:
-            formula_tile[float](&tile, self.drops, stops_early, 0)
+    cdef void stamp_crowded_tile(self, Span tile, int thread) noexcept nogil:
+        if not stamp_crowd(&tile, self.stamp):
+            self.compute_span(tile, thread)
+
+    cdef void compute_span(self, Span span, int thread) noexcept nogil:
+        cdef double *sums = &self.sums[thread, 0]
+        if self.drops.fits_float32(span.count):
+            formula.add_up(&span, self.drops, self.coloring, <float *>sums)
         else:
-            formula_tile[double](&tile, self.drops, stops_early, 0)
-
-    cdef void paint(
-        self, Brush brush, const uint8_t *band, int top, int left, int right
-    ) noexcept nogil:
-        cdef Py_ssize_t row, stride = self.bands.shape[2], plane = TILE_HEIGHT * stride
-        cdef const uint8_t *levels
-        for row in range(TILE_HEIGHT if left < right else 0):
-            levels = band + row * stride
-            brush.paint_row(
-                top + row, left, right, levels, levels + plane if self.coloring else NULL, plane
-            )
+            formula.add_up(&span, self.drops, self.coloring, sums)
 
 
 cdef inline Py_ssize_t with_room(Py_ssize_t needed) noexcept:
