@@ -3,15 +3,12 @@
 import faulthandler
 import os
 import signal
-import subprocess
 import sys
-from pathlib import Path
 from typing import NoReturn
 
 import click
 
 from fx import registry
-from fx.build import checkout
 from fx.build.process import BuildError
 from fx.compare.command import compare
 from fx.race import terminal, workloads
@@ -21,9 +18,6 @@ from fx.race.options import plugin_option
 from fx.report.command import report
 from fx.scenery import SCENES
 from fx.viewer.command import view
-
-#: The commands that time the working tree, and so must not run an old binary.
-TIMING = ("race", "view", "compare")
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -63,8 +57,6 @@ def main() -> None:
     if sys.__stderr__:
         faulthandler.enable(sys.__stderr__)  # Says which plugin, if one writes out of bounds.
     try:
-        if _is_timing(sys.argv[1:]) and checkout.rebuild(announce=_announce_rebuild):
-            _start_again()
         commands(prog_name="fx", standalone_mode=False)
     except click.ClickException as error:
         _fail(error.format_message(), error.exit_code)
@@ -77,22 +69,6 @@ def main() -> None:
         _fail(headline, 1, *details)
     except (ValueError, OSError) as error:
         _fail(str(error), 1)
-
-
-def _is_timing(words: list[str]) -> bool:
-    return bool(words) and words[0] in TIMING and not {"-h", "--help"}.intersection(words)
-
-
-def _announce_rebuild(source: Path) -> None:
-    click.echo(f"fx: rebuilding, since {source} or what it uses has changed", err=True)
-
-
-def _start_again() -> NoReturn:
-    """This process has loaded the old binaries."""
-    words = [sys.executable, *sys.orig_argv[1:]]
-    if os.name == "posix":
-        os.execv(sys.executable, words)
-    sys.exit(subprocess.call(words))  # Windows' exec gives the prompt back at once.
 
 
 def _fail(message: str, status: int, *details: str) -> NoReturn:

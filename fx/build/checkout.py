@@ -1,7 +1,7 @@
 """In a checkout, keep the binaries as new as the Cython that they are made from."""
 
+import sys
 import sysconfig
-from collections.abc import Callable
 from pathlib import Path
 
 from fx.build.process import run_python, sources_of
@@ -9,16 +9,13 @@ from fx.build.process import run_python, sources_of
 ROOT = Path(__file__).parents[2]
 
 
-def rebuild(root: Path = ROOT, announce: Callable[[Path], None] = lambda source: None) -> bool:
-    """Build what is stale, and say whether a binary changed. Raises `BuildError`."""
-    sources = stale(root)
-    if not sources:
-        return False
-    announce(sources[0].relative_to(root))
-    before = [_built(source) for source in sources]
-    command = ["setup.py", "--quiet", "build_ext", "--inplace"]
-    run_python(command, root, f"could not rebuild the Cython in {root}")
-    return before != [_built(source) for source in sources]
+def rebuild(root: Path = ROOT) -> None:
+    """Build what is stale, and say so on stderr. Raises `BuildError`."""
+    if sources := stale(root):
+        others = f" and {len(sources) - 1} more" * (len(sources) > 1)
+        print(f"fx: rebuilding {sources[0].relative_to(root)}{others}", file=sys.stderr)
+        command = ["setup.py", "--quiet", "build_ext", "--inplace"]
+        run_python(command, root, f"could not rebuild the Cython in {root}")
 
 
 def stale(root: Path = ROOT) -> list[Path]:

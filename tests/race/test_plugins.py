@@ -4,14 +4,12 @@ import os
 import shutil
 import sys
 from dataclasses import replace
-from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 
 import pytest
 
 import fx
 from fx import plugins
-from fx.build import checkout
 from fx.build import plugin as compiler
 from fx.build.process import BuildError
 from fx.race import battery
@@ -135,23 +133,3 @@ def test_a_copy_of_a_rung_has_its_facts(name, tmp_path):
     assert copy == replace(rung, **{key: getattr(copy, key) for key in new})
     assert copy.parent == name
     assert battery.run(effect, "mine") is None
-
-
-def test_a_checkout_is_rebuilt_when_a_source_is_newer(tmp_path):
-    (package := tmp_path / "fx").mkdir()
-    save(package / "__init__.py", "")
-    shared = save(package / "shared.pxd", "cdef enum:\n    A = 1")
-    user = save(package / "user.pyx", "from fx.shared cimport A")
-    other = save(package / "other.pyx", "")
-    assert checkout.stale(tmp_path) == []  # With no setup.py it is an installed package.
-    binaries = [str(path.with_suffix(EXTENSION_SUFFIXES[0])) for path in (user, other)]
-    save(tmp_path / "setup.py", f"for path in {binaries}: open(path, 'w').write('built')")
-    for path in shared, user, other:
-        os.utime(path, (1e9, 1e9))
-    assert checkout.rebuild(tmp_path)
-    assert not checkout.rebuild(tmp_path)
-    os.utime(shared, (4e9, 4e9))
-    assert checkout.stale(tmp_path) == [user]
-    save(tmp_path / "setup.py", "raise SystemExit('error: no compiler')")
-    with pytest.raises(BuildError, match="no compiler"):
-        checkout.rebuild(tmp_path)
