@@ -7,6 +7,10 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from fx.core.canvas cimport Canvas, Pixels, put_bytes
+from fx.core.compiler cimport always_inline_void
+
+cdef enum:
+    BATCH = 16  # pixels to each turn of an unrolled loop
 
 
 def paint(Canvas canvas not None, const uint8_t[:, :, ::1] planes not None):
@@ -44,26 +48,12 @@ cdef void paint_row(
 cdef void look_up(Pixels pixels, uint8_t *row, const uint8_t *levels) noexcept nogil:
     cdef const uint32_t *colors = pixels.colors
     cdef Py_ssize_t x, done = 0
-    cdef uint64_t two_pixels
-    cdef uint64_t next_two
-    cdef uint16_t four_levels[2]
-    cdef int pair
-    if pixels.pairs != NULL and pixels.pixel_stride == 4:
-        while done + 8 <= pixels.width:
-            for pair in range(2):
-                x = done + 4 * pair
-                memcpy(four_levels, levels + x, 4)
-                two_pixels, next_two = pixels.pairs[four_levels[0]], pixels.pairs[four_levels[1]]
-                memcpy(row + 4 * x, &two_pixels, 8)
-                memcpy(row + 4 * x + 8, &next_two, 8)
-            done += 8
-    elif pixels.words and pixels.pixel_stride == 4:
-        while done + 8 <= pixels.width:
-            for pair in range(4):
-                x = done + 2 * pair
-                two_pixels = colors[levels[x]] | <uint64_t>colors[levels[x + 1]] << 32
-                memcpy(row + 4 * x, &two_pixels, 8)
-            done += 8
+    if pixels.words and pixels.pixel_stride == 4:
+        done = pixels.width - pixels.width % BATCH
+        if pixels.pairs != NULL:
+            look_up_words(row, levels, done, colors, pixels.pairs, paired=True)
+        else:
+            look_up_words(row, levels, done, colors, NULL, paired=False)
     elif pixels.depth == 3 and pixels.pixel_stride == 3 and pixels.channel_stride == 1:
         # Each store's fourth byte is overwritten by the next pixel.
         done = pixels.width - 1
@@ -71,6 +61,31 @@ cdef void look_up(Pixels pixels, uint8_t *row, const uint8_t *levels) noexcept n
             memcpy(row + 3 * x, colors + levels[x], 4)
     for x in range(done, pixels.width):
         put(&pixels, row + x * pixels.pixel_stride, colors[levels[x]])
+
+
+cdef inline always_inline_void look_up_words(
+    uint8_t *row,
+    const uint8_t *levels,
+    Py_ssize_t count,
+    const uint32_t *colors,
+    const uint64_t *pairs,
+    bint paired,
+) noexcept nogil:
+    """Loads and stores set the pace, so one load takes four levels and one store two pixels."""
+    cdef Py_ssize_t batch, quarter, x
+    cdef uint32_t four
+    cdef uint64_t first, second
+    for batch in range(count // BATCH):
+        for quarter in range(BATCH // 4):
+            x = batch * BATCH + 4 * quarter
+            memcpy(&four, levels + x, sizeof(four))
+            if paired:
+                first, second = pairs[<uint16_t>four], pairs[four >> 16]
+            else:
+                first = colors[<uint8_t>four] | <uint64_t>colors[<uint8_t>(four >> 8)] << 32
+                second = colors[<uint8_t>(four >> 16)] | <uint64_t>colors[four >> 24] << 32
+            memcpy(row + 4 * x, &first, sizeof(first))
+            memcpy(row + 4 * x + sizeof(first), &second, sizeof(second))
 
 
 cdef void paint_channels(

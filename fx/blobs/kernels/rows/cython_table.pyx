@@ -9,7 +9,7 @@ from libc.stdlib cimport abs
 from fx.blobs.kernels.formula cimport real
 from fx.blobs.kernels.rows.floats cimport clear, finish_row
 from fx.blobs.kernels.rows.row_kernel cimport RowKernel
-from fx.core.compiler cimport always_inline_void
+from fx.core.compiler cimport always_inline_void, unaliased
 
 
 @cython.final
@@ -49,26 +49,26 @@ cdef inline void sum_row(
         strength = <real>kernel.charges.weights[channel, i]
         # A constant stride is what lets the compiler vectorise the reads.
         if kernel.stride == 1:
-            add_both_sides(sums, thread, kernel.columns, kernel.table, dy, centre, strength, 1)
+            add_both_sides(&sums[thread, 0], kernel.columns, &kernel.table[dy, 0], centre, strength, 1)
         else:
-            add_both_sides(sums, thread, kernel.columns, kernel.table, dy, centre, strength, 2)
+            add_both_sides(&sums[thread, 0], kernel.columns, &kernel.table[dy, 0], centre, strength, 2)
     finish_row(kernel, sums, thread, y, channel, out)
 
 
 cdef inline always_inline_void add_both_sides(
-    real[:, ::1] sums,
-    int thread,
+    unaliased row_of_sums,
     Py_ssize_t columns,
-    const float[:, ::1] table,
-    Py_ssize_t dy,
+    const float *row,
     Py_ssize_t centre,
     real strength,
     Py_ssize_t stride,
 ) noexcept nogil:
+    """By pointer: on these short loops, indexing memoryviews costs 5% more."""
+    cdef real *sums = <real *>row_of_sums
     cdef Py_ssize_t i, before = (centre + stride - 1) // stride
-    cdef Py_ssize_t nearest = centre - (before - 1) * stride
+    cdef const float *nearest = row + centre - (before - 1) * stride
     # The sums are what goes backwards: compilers cannot vectorise reading backwards by twos.
     for i in range(before):
-        sums[thread, before - 1 - i] += strength * table[dy, nearest + i * stride]
+        sums[before - 1 - i] += strength * nearest[i * stride]
     for i in range(before, columns):
-        sums[thread, i] += strength * table[dy, i * stride - centre]
+        sums[i] += strength * row[i * stride - centre]

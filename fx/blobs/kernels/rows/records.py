@@ -47,7 +47,7 @@ RECORDS = [
         "runs.pxd",
         summary="a float table with mirrored rows",
         parent="cython-mirrored-rows",
-        change="Tune the loop: add six charges in each pass over the row.",
+        change="Tune the loop: six charges to a pass, each multiplied and added in one step.",
     ),
     *with_interpolation(
         _tuned(

@@ -95,9 +95,10 @@ cdef void draw_strip(
         return
     cdef int y, channel, channels = kernel.charges.channels
     cdef Py_ssize_t line = kernel.lines.shape[3]
+    cdef uint8_t *spare = &kernel.lines[thread, PAINTED, 0, 0]
     cdef uint8_t *levels
     for y in range(top, bottom):
-        levels = levels_row(pixels, y, kernel.charges.width, &kernel.lines[thread, PAINTED, 0, 0])
+        levels = levels_row(pixels, y, kernel.charges.width, spare)
         for channel in range(channels):
             kernel.sample_row(thread, y, channel, levels + channel * line)
         paint_row(pixels, y, levels, line, channels)

@@ -55,21 +55,22 @@ cdef inline always_inline_void sum_runs(
 ) noexcept nogil:
     """Set the thread's sums to those of every covered charge's run, times its weight."""
     cdef Py_ssize_t x, columns = kernel.columns
+    cdef total *row = &sums[thread, 0]
     cdef int done = 0, count = kernel.covered_count
     if count >= FULL_PASS:
-        add_runs(table, &runs[channel, 0], FULL_PASS, y, sums, thread, columns, overwrite=True)
+        add_runs(table, &runs[channel, 0], FULL_PASS, y, row, columns, overwrite=True)
         done = FULL_PASS
     else:
         for x in range(columns):
-            sums[thread, x] = 0
+            row[x] = 0
     while count - done >= FULL_PASS:
-        add_runs(table, &runs[channel, done], FULL_PASS, y, sums, thread, columns, overwrite=False)
+        add_runs(table, &runs[channel, done], FULL_PASS, y, row, columns, overwrite=False)
         done += FULL_PASS
     while count - done >= SHORT_PASS:
-        add_runs(table, &runs[channel, done], SHORT_PASS, y, sums, thread, columns, overwrite=False)
+        add_runs(table, &runs[channel, done], SHORT_PASS, y, row, columns, overwrite=False)
         done += SHORT_PASS
     if count > done:
-        add_runs(table, &runs[channel, done], 1, y, sums, thread, columns, overwrite=False)
+        add_runs(table, &runs[channel, done], 1, y, row, columns, overwrite=False)
 
 
 cdef inline always_inline_void add_runs(
@@ -77,27 +78,28 @@ cdef inline always_inline_void add_runs(
     const Run *runs,
     int count,
     int y,
-    total[:, ::1] sums,
-    int thread,
+    total *sums,
     Py_ssize_t columns,
     bint overwrite,
 ) noexcept nogil:
-    """One pass. `count` is a constant, so the loops over k unroll and the arrays are registers."""
-    cdef Py_ssize_t rows[FULL_PASS]
-    cdef Py_ssize_t starts[FULL_PASS]
+    """One pass. `count` is a constant, so the loops over k unroll and the arrays are registers.
+
+    By pointer: on short rows, setting up memoryviews for each pass costs 5% more.
+    """
+    cdef const entry *entries[FULL_PASS]
     cdef entry weights[FULL_PASS]
     cdef total term, value
     cdef Py_ssize_t x
     cdef int k
     for k in range(count):
-        rows[k], starts[k] = runs[k].first_row + abs(y - runs[k].y), runs[k].start
+        entries[k] = &table[runs[k].first_row + abs(y - runs[k].y), runs[k].start]
         weights[k] = 1 if entry is uint16_t else <entry>runs[k].weight
     for x in range(columns):
         value = 0
         for k in range(count):
-            term = <total>weights[k] * <total>table[rows[k], starts[k] + x]
+            term = <total>weights[k] * <total>entries[k][x]
             value = value + term if k else term
-        sums[thread, x] = value if overwrite else sums[thread, x] + value
+        sums[x] = value if overwrite else sums[x] + value
 
 
 cdef inline Run[:, ::1] empty_runs(RowKernel kernel):
