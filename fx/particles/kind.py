@@ -26,6 +26,7 @@ PARTICLES = Kind(
     most=arguments.MAX_PARTICLES,
     work=lambda pixels, count: count,
     heavier={"looks": 50},
+    own_ladders={"looks": ["cython-fixed-dynamic"]},
     hopeless_beyond={"python": 1e4, "numpy": 1e6},
     # Enough frames to include a compaction of the pool.
     sample=Sample(frames=30, seconds=0.1),

@@ -8,6 +8,7 @@ import click
 
 from fx import plugins
 from fx.core import arguments
+from fx.race.workloads import enter_peers
 from fx.scenery import SCENES
 
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
@@ -24,6 +25,8 @@ def _size(_context: click.Context, _option: click.Parameter, text: str | None) -
 
 def _load(_context: click.Context, _option: click.Parameter, paths: tuple[Path, ...]) -> Any:
     files = dict.fromkeys(path.resolve() for path in [*plugins.listed(), *paths])
+    if files:
+        enter_peers()  # One may be a plugin's parent.
     return [name for path in files for name in plugins.load(path)]
 
 

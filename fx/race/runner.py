@@ -176,7 +176,7 @@ def _why_not(name: str, workloads: Sequence[Workload]) -> str:
     record, used = workload.kind.catalog[name], SCENES[workload.scene].features
     if lacking := used - record.features:
         return f"{name} cannot do {', '.join(sorted(lacking))}, which {workload.scene} uses"
-    return f"{name} races on scenes with {', '.join(sorted(record.needs))}, not {workload.scene}"
+    return f"{name} has nothing of its own to show on {workload.scene}: name it in full to race it"
 
 
 def _summarise(entry: _Entry) -> Iterator[Measurement]:

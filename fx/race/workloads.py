@@ -21,6 +21,8 @@ from fx.scenery.scene import CLASSIC_SIZE
 FLOOR = "floor"
 #: Whichever implementation an effect picks for itself. It races only when asked for.
 AUTO = "auto"
+#: By the library that starts their names, the module that registers its peers.
+PEERS = {"numba": "fx.race.peers"}
 
 
 @dataclass(frozen=True)
@@ -81,8 +83,15 @@ class Workload:
     def entrants(self) -> list[str]:
         """Those that can run the scene, and that it gives something to do."""
         used = SCENES[self.scene].features
-        able = [r.name for r in self.kind.catalog.values() if r.needs <= used <= r.features]
-        return able + [FLOOR] * self.kind.overwrites
+        able = [r for r in self.kind.catalog.values() if r.needs <= used <= r.features]
+        for feature, guests in self.kind.own_ladders.items():
+            if feature in used:
+                able = [
+                    r
+                    for r in able
+                    if feature in r.needs or r.name in guests or r.backend == "plugin"
+                ]
+        return [record.name for record in able] + [FLOOR] * self.kind.overwrites
 
 
 SUITE = [Workload(name, *case) for name, scene in SCENES.items() for case in scene.suite]
@@ -90,10 +99,12 @@ QUICK = [Workload.of("blobs"), Workload.of("fountain")]
 
 
 def enter_peers(patterns: Sequence[str] = ()) -> None:
-    """Register the Numba kernels, if that extra is installed and the patterns could mean them."""
-    wanted = not patterns or any(re.match(r"numb|\w*[*?[]", pattern) for pattern in patterns)
-    if wanted and importlib.util.find_spec("numba"):
-        importlib.import_module("fx.race.peers")
+    """Register the kernels of each library that is installed, if the patterns could mean them."""
+    starts = [re.split(r"[*?[]", pattern)[0] for pattern in patterns or "*"]
+    for library, module in PEERS.items():
+        wanted = any(library.startswith(start[: len(library)]) for start in starts)
+        if wanted and importlib.util.find_spec(library):
+            importlib.import_module(module)
 
 
 def entrants(effect: str) -> list[str]:
