@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,18 +31,14 @@ class GooJudge(Judge):
         self.levels, self.hues = _formula(effect, offset)
 
     def judge(self, record: Implementation, effect: Effect, frame: Frame) -> Verdict:
-        """A colour frame must have been drawn on black, with or without alpha."""
         if frame.dtype == np.uint8:
             differences = np.maximum(frame, self.levels) - np.minimum(frame, self.levels)
             wrong = differences > 1
             problem = first_wrong(wrong, self.levels, frame) if wrong.any() else None
             return Verdict(int(differences.max()), differences, problem, frame[None])
-        channels = np.stack([(frame >> shift).astype(np.uint8) for shift in ARGB], axis=-1)
-        return self.judge_colors(channels[..., :3] * (channels[..., 3:] / np.float32(255)), 0)
+        return self.judge_colors(_rgb(frame), 0 if self.backdrop is None else _rgb(self.backdrop))
 
-    def judge_colors(
-        self, seen: NDArray[np.generic], background: NDArray[np.uint8] | int
-    ) -> Verdict:
+    def judge_colors(self, seen: Frame, background: Frame | int) -> Verdict:
         """`seen` is (h, w, 3) RGB, drawn over `background`. Each pixel must be a level's colour."""
         behind = np.broadcast_to(background, seen.shape)
         expected = self._over(behind, self.levels, ...)
@@ -57,13 +54,19 @@ class GooJudge(Judge):
             problem = first_wrong(wrong, _words(expected), _words(seen))
         return Verdict(int(differences.max()), differences, problem)
 
-    def _over(self, behind: Frame, levels: Frame, places: object) -> Frame:
+    def _over(self, behind: Frame, levels: Frame, places: Any) -> Frame:
         rgba = self._palette.astype(np.float32).take(levels, axis=0)
         colors, alpha = rgba[..., :3], rgba[..., 3:] / 255
         if self.hues is not None:
-            colors = np.where(levels[..., None] > 0, self.hues[places], colors)  # type: ignore[call-overload]
+            colors = np.where(levels[..., None] > 0, self.hues[places], colors)
         blended: Frame = colors * alpha + behind * (1 - alpha)
         return blended
+
+
+def _rgb(words: Frame) -> Frame:
+    """How these pixels look over black."""
+    channels = np.stack([(words >> shift).astype(np.uint8) for shift in ARGB], axis=-1)
+    return np.asarray(channels[..., :3] * (channels[..., 3:] / np.float32(255)))
 
 
 def _differ(seen: Frame, expected: Frame) -> Frame:

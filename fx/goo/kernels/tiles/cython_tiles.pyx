@@ -38,6 +38,7 @@ from fx.goo.kernels.tiles.stamps cimport (
     LARGEST_STAMPED_RADIUS,
     STAMP_STRIDE,
     TILE_PIXELS,
+    clear_tile,
     stamp_crowd,
     stamp_few,
 )
@@ -220,7 +221,9 @@ cdef class Tiles:
             tile.left, tile.right = i * TILE_WIDTH, (i + 1) * TILE_WIDTH
             tile.boxes += leaving[i]
             tile.count += entering[i] - leaving[i]
-            if tile.count <= BATCH:
+            if tile.count == 0:
+                clear_tile(&tile)
+            elif tile.count <= BATCH:
                 stamp_few(&tile, stamp)
             else:
                 self.stamp_crowded_tile(tile, thread)

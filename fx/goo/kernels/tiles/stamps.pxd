@@ -56,6 +56,12 @@ cdef inline always_inline_void store_totals(const Span *tile, uint16_t *totals) 
             levels[row * stride + column] = totals[row * TILE_WIDTH + column] >> FRACTION_BITS
 
 
+cdef inline always_inline_void clear_tile(const Span *tile) noexcept nogil:
+    cdef Py_ssize_t row
+    for row in range(BAND):
+        memset(tile.levels + row * tile.stride + tile.left, 0, TILE_WIDTH)
+
+
 cdef inline always_inline_void stamp_few(const Span *tile, const uint16_t *stamp) noexcept nogil:
     cdef uint16_t totals[TILE_PIXELS]
     memset(totals, 0, sizeof(totals))
