@@ -13,7 +13,7 @@ import numpy as np
 from fx.compare.results import Verdict
 
 #: Two builds of the same code can differ this much, by where it falls in memory.
-SAME_WITHIN = 1.01
+SAME_WITHIN = 1.015
 
 
 class Interval(NamedTuple):

@@ -40,15 +40,15 @@ class Match:
     peer: bool = False
     frames: int = 0
     turns: int = 0
-    #: By pair: seconds per frame before and after, and the ratio.
-    times: list[tuple[float, float, float]] = field(default_factory=list)
+    #: By pair: seconds per frame before and after.
+    times: list[tuple[float, float]] = field(default_factory=list)
     #: The seconds that it took of the last pair.
     cost: float = 0
     note: str | None = None
     dropped: bool = False
     failed: bool = False
 
-    def play(self, sides: tuple[Side, Side]) -> None:
+    def play(self, sides: tuple[Side, Side], base: Side) -> None:
         versions = self._open(sides)
         if versions[0] != versions[1]:
             self.note = "the scene itself has changed"
@@ -58,20 +58,22 @@ class Match:
         for turn in range(self.turns):
             if not SCENES[self.workload.scene].steady:
                 self._open(sides)  # A burst would soon be timed dead.
-            order = -1 if (turn + len(self.times)) % 2 else 1
-            turns.append([side.ask("time", frames=self.frames) for side in sides[::order]][::order])
-        before, after = map(median, zip(*turns, strict=True))
-        self.times.append((before, after, median(new / old for old, new in turns)))
+            order = sides[::-1] if turn % 2 else sides
+            seconds = {side is base: side.ask("time", frames=self.frames) for side in order}
+            turns.append((seconds[True], seconds[False]))
+        # The lower quartile, since whatever disturbs a turn can only lengthen it.
+        before, after = (sorted(times)[len(times) // 4] for times in zip(*turns, strict=True))
+        self.times.append((before, after))
 
     def estimate(self, risk: float) -> interval.Interval:
-        return interval.estimate([ratio for *_, ratio in self.times], risk)
+        return interval.estimate([after / before for before, after in self.times], risk)
 
     def result(self, risk: float) -> Case:
         case = Case(workload=self.workload.name, impl=self.impl, note=self.note)
         if self.dropped:
             return case.model_copy(update={"verdict": "failed" if self.failed else None})
         found = self.estimate(risk)
-        before, after, _ = map(median, zip(*self.times, strict=True))
+        before, after = map(median, zip(*self.times, strict=True))
         figures = {"before": before, "after": after, "pairs": len(self.times)}
         return case.model_copy(update=figures | found._asdict() | {"verdict": found.verdict})
 
@@ -92,8 +94,7 @@ class Match:
             "blank": [blank.dtype.name, int(blank.flat[0])],
             "peer": self.peer,
         }
-        # The working tree first, so that its failure is told even if the commit lacks the case.
-        return [side.ask("open", **request) for side in reversed(sides)]
+        return [side.ask("open", **request) for side in sides]
 
     def _size_turns(self, seconds: float) -> None:
         # Where frames differ, as when a pool is compacted, a turn takes in the dear ones too.
@@ -119,7 +120,7 @@ def play(
                 return risk
         progress(f"pair {played + 1}", played, max(fewest, played + 1))
         start = perf_counter()
-        _play_pair(base, tree, live, waiting, shared_cpu(played))
+        _play_pair(base, tree, live, waiting, played)
         played += 1
         if played == 1:
             _fit(live, perf_counter() - start - (deadline - perf_counter()) / (fewest - 1))
@@ -127,17 +128,21 @@ def play(
 
 
 def _play_pair(
-    base: Path, tree: Path, matches: list[Match], waiting: Waiting, cpu: int | None
+    base: Path, tree: Path, matches: list[Match], waiting: Waiting, number: int
 ) -> None:
+    # Whichever starts second runs nearly 1% slower, so they alternate. The working tree leads off,
+    # so that its failure is told even where the commit lacks the case.
+    trees, cpu = (base, tree) if number % 2 else (tree, base), shared_cpu(number // 2)
     pending = matches[::-1]
     while pending:  # Again only after a crash.
-        with Side(base, cpu) as before, Side(tree, cpu) as after:
-            for side in before, after:
+        with Side(trees[0], cpu) as first, Side(trees[1], cpu) as second:
+            before, after = (first, second) if number % 2 else (second, first)
+            for side in first, second:
                 side.start()
             while pending and before.is_alive and after.is_alive:
                 match, start = pending.pop(), perf_counter()
                 try:
-                    match.play((before, after))
+                    match.play((first, second), before)
                 except SideError as error:
                     where = "" if error.tree == tree else "at the commit, "
                     match.drop(f"{where}{error}", failed=error.tree == tree)

@@ -30,8 +30,8 @@ class Stopwatch:
 
         if peer:
             importlib.import_module("fx.race.peers")
-        # Or one side's arrays could fall at a luckier alignment in every one of its processes.
-        self.padding = bytearray(random.randrange(1 << 16))
+        # A heap full of random holes, or one side could have the luckier addresses every time.
+        self.padding = [bytearray(int(2 ** random.uniform(4, 17))) for _ in range(300)][::2]
         self.effect = fx.create(**scene, threads=1)
         self.frame = np.full(scene["size"][::-1], blank[1], blank[0])
         for _ in range(round(lead_in * 60)):
@@ -46,18 +46,28 @@ class Stopwatch:
         if frames > 1:
             draw(frame)  # The other side has had the cache since.
         gc.disable()
-        start, cpu = perf_counter(), process_time()
+        pauses, start, cpu = _pauses(), perf_counter(), process_time()
         for _ in range(frames):
             step(1 / 60)
             draw(frame)
         cpu, seconds = process_time() - cpu, perf_counter() - start
         gc.enable()
         self.elapsed, self.computed = self.elapsed + seconds, self.computed + cpu
-        return seconds / frames
+        # The CPU's clock leaves out other programs' turns, but would also hide a wait of our own.
+        return (cpu if pauses is not None and pauses == _pauses() else seconds) / frames
 
     def totals(self) -> tuple[float, float]:
         """The seconds timed so far, and how many of them were spent on a CPU."""
         return self.elapsed, self.computed
+
+
+def _pauses() -> int | None:
+    """How often this process has given up the CPU by itself. Windows does not say."""
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw
 
 
 def serve() -> None:

@@ -1,9 +1,10 @@
 """Tell whether other programs were taking the CPU from a race."""
 
+import sys
 from time import perf_counter, process_time
 
 #: Windows counts CPU time in ticks of 15.6 ms, so a shorter stretch says nothing.
-SHORTEST = 0.5
+SHORTEST = 0.5 if sys.platform == "win32" else 0.1
 
 
 class Waiting:

@@ -20,7 +20,8 @@ STAND_IN = """
 import os, sys, time
 
 now = 0.0
-sys.modules["__main__"].perf_counter = lambda: now
+worker = sys.modules["__main__"]
+worker.perf_counter = worker.process_time = lambda: now
 print("a greeting, as pygame's")
 
 class Effect:
