@@ -116,12 +116,14 @@ class Standings:
     def is_exact(self, workload: str, impl: str) -> bool:
         return impl != FLOOR and self.record(workload, impl).exact
 
-    def caveat(self, workload: str, first: str, second: str, metric: str = "frame") -> str:
+    def caveat(
+        self, workload: str, first: str, second: str, metric: str = "frame", brief: bool = False
+    ) -> str:
         """Why the ratio between two is more than the doing of a backend or of tuning, if it is."""
         reasons = []
         ours, theirs = (self.record(workload, impl).algorithm for impl in (first, second))
         if ours != theirs and FLOOR not in (first, second):
-            reasons.append(f"different algorithms: “{ours}” against “{theirs}”")
+            reasons.append("different algorithms" + f': "{ours}" against "{theirs}"' * (not brief))
         timings = self.timings(workload, metric)
         if len({timings[impl].origin for impl in (first, second) if impl in timings}) > 1:
             reasons.append("timed in different runs")
@@ -145,7 +147,7 @@ class Standings:
 
         def descendants(impl: str | None) -> Iterator[Rung]:
             branches = [[rung, *descendants(rung.timing.impl)] for rung in children.get(impl, [])]
-            for branch in sorted(branches, key=lambda rungs: max(rung.depth for rung in rungs)):
+            for branch in sorted(branches, key=_reach):
                 yield from branch
 
         return list(descendants(None))
@@ -165,6 +167,12 @@ class Standings:
             return "unopposed"
         caveat = self.caveat(workload, winner.impl, others[0].impl, metric)
         return f"{winner.against(others[0])} than {others[0].impl}" + f"; {caveat}" * bool(caveat)
+
+
+def _reach(branch: list[Rung]) -> int:
+    """How deep a branch goes while it stays exact and in its backend."""
+    backend = branch[0].record.backend
+    return max(r.depth * (r.record.exact and r.record.backend == backend) for r in branch)
 
 
 def _unrecorded(effect: str, impl: str) -> Entrant:

@@ -1,38 +1,127 @@
-"""Frames and difference images, drawn afresh by the installed code."""
+"""Pictures, drawn afresh by the installed code. Their captions' figures are the measured ones."""
 
-from collections.abc import Iterator
+import base64
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from PIL import Image
 
-from fx.blobs.field import Blobs
-from fx.blobs.judge import BlobReference
+from fx.core.effect import Effect
 from fx.core.judge import ERROR_COLORS, Frame
-from fx.race.checking import advance
-from fx.registry import CATALOGS, KINDS
-from fx.scenery import SCENES, create
+from fx.race.standings import Standings
+from fx.race.workloads import SUITE, Workload
+from fx.report.blocks import Cell, Row, Table
+from fx.report.subjects import Subject, describe_error, parsed
+from fx.scenery import SCENES
+from fx.scenery.scene import CLASSIC_SIZE
 
-TECHNIQUES = ("cython-table", "cython-fixed", "cython-multilevel", "cython-fixed-interp")
-
-
-def scenes() -> Iterator[tuple[str, Image.Image]]:
-    for name, scene in SCENES.items():
-        effect = create(name)
-        advance(effect, max(scene.lead_in, 0.35))
-        frame = np.zeros((*effect.size[::-1], 3), np.uint8)
-        effect.draw(frame)
-        yield f"{name}: {scene.summary}", Image.fromarray(frame)
+#: Seconds into a scene that has no lead-in, by when its charges have drawn apart.
+MOMENT = 0.35
+#: The width and height, in pixels, of the place that is shown enlarged.
+CLOSE_UP = (40, 25)
 
 
-def differences() -> Iterator[tuple[str, Image.Image]]:
-    for impl in TECHNIQUES:
-        blobs = create("blobs", impl)
-        assert isinstance(blobs, Blobs)
-        blobs.step(0.35)
-        frame: Frame = np.empty(blobs.size[::-1], np.uint8)
-        blobs.draw(frame)
-        verdict = BlobReference(blobs).judge(frame, CATALOGS["blobs"][impl].exact)
-        share = np.mean(verdict.differences > 0)
-        largest = KINDS["blobs"].describe_error(verdict.error)
-        caption = f"{impl}: {share:.1%} of pixels differ, by {largest} at most"
-        yield caption, Image.fromarray(ERROR_COLORS[verdict.differences, :3])
+@dataclass(frozen=True)
+class Likeness:
+    """An inexact implementation beside the exact one, on the workload where it is furthest off."""
+
+    impl: str
+    workload: str
+    error: str
+    errors: Table
+    #: By caption: the whole frame, and its worst place enlarged.
+    pictures: dict[str, tuple[str, str]]
+
+
+@cache
+def scene(name: str) -> str:
+    """A typical frame, as a data URI."""
+    return _data_uri(_in_colour(Workload.of(name), "auto"))
+
+
+def likenesses(standings: Standings, subjects: Sequence[Subject]) -> Iterator[Likeness]:
+    for subject in subjects:
+        errors = {
+            workload: max(found)
+            for workload in subject.workloads
+            if (found := list(_inexact_errors(standings, workload)))
+        }
+        if not errors:
+            continue
+        workload = max(errors, key=lambda workload: errors[workload][0])
+        worst, _, impl = errors[workload]
+        rows = [
+            Row([Cell(name), Cell(describe_error(name, error), bar=error / (worst or 1))])
+            for name, (error, *_) in errors.items()
+        ]
+        table = Table(("Workload", "The pixel furthest off"), rows)
+        yield Likeness(
+            impl, workload, describe_error(workload, worst), table, _beside(workload, impl)
+        )
+
+
+def _inexact_errors(standings: Standings, workload: str) -> Iterator[tuple[float, float, str]]:
+    """So ordered that of equal errors, the fastest implementation's is the largest."""
+    for impl, timing in standings.timings(workload).items():
+        error = standings.value("error", workload, impl)
+        if error is not None and not standings.is_exact(workload, impl):
+            yield error, -timing.median, impl
+
+
+@cache
+def _beside(workload: str, impl: str) -> dict[str, tuple[str, str]]:
+    load = parsed(workload)
+    if load is None or impl not in load.entrants():
+        return {}
+    # A file could name a workload that takes minutes to draw.
+    load = replace(load, wide=False) if load in SUITE else Workload.of(load.scene)
+    frames = [load.blank_frame(), load.blank_frame()]
+    for name, frame in zip(("auto", impl), frames, strict=True):
+        _posed(load, name).draw(frame)
+    exact, inexact = (f.view(np.uint8).reshape(*f.shape, -1).astype(np.int16) for f in frames)
+    differences = np.abs(exact - inexact).max(axis=2)
+    y, x = np.unravel_index(differences.argmax(), differences.shape)
+    images = {
+        "Exact": _in_colour(load, "auto"),
+        impl: _in_colour(load, impl),
+        "The difference": ERROR_COLORS[differences, :3],
+    }
+    return {
+        caption: (
+            _data_uri(_around(image, int(x), int(y), CLASSIC_SIZE)),
+            _data_uri(_around(image, int(x), int(y), CLOSE_UP)),
+        )
+        for caption, image in images.items()
+    }
+
+
+def _posed(load: Workload, impl: str) -> Effect:
+    effect = load.create(impl)
+    for _ in range(round(60 * (SCENES[load.scene].lead_in or MOMENT))):
+        effect.step(1 / 60)
+    return effect
+
+
+def _in_colour(load: Workload, impl: str) -> Frame:
+    background = SCENES[load.scene].background
+    frame = (
+        background(load.size).copy() if background else np.zeros((*load.size[::-1], 3), np.uint8)
+    )
+    _posed(load, impl).draw(frame)
+    return frame
+
+
+def _around(image: Frame, x: int, y: int, size: tuple[int, int]) -> Frame:
+    width, height = size
+    left = max(min(x - width // 2, image.shape[1] - width), 0)
+    top = max(min(y - height // 2, image.shape[0] - height), 0)
+    return image[top : top + height, left : left + width]
+
+
+def _data_uri(pixels: Frame) -> str:
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "PNG")
+    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"

@@ -1,173 +1,270 @@
-"""The report: its sums on made-up results, and the page in a real browser."""
+"""The page in a real browser."""
 
-import json
 import re
-import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect
 
-from fx.race.standings import Standings
-from fx.report import findings, load, page
+from fx.race.fingerprint import digest
+from fx.race.results import Commit, Measurement
+from fx.race.runner import Race
+from fx.race.workloads import Workload
+from fx.report import load, page
+from fx.report.load import Found
 
 STORED = Path(__file__).parents[2] / "reports" / "results"
 RACE_VERSION_1 = Path(__file__).parents[1] / "data" / "race_version_1.json"
-CLASSIC = "blobs 320x200 n=6"
-HOSTILE = "</script><img src=x onerror=alert(1)><b>%{y}"
-NAN = float("nan")
+CLASSIC, CROWD = "blobs 320x200 n=6", "blobs 320x200 n=64"
+HOSTILE = "</script><img src=x onerror=alert(1)><b>%{y}\"'&lt;#&a=b"
+PHONE = {"viewport": {"width": 390, "height": 800}, "is_mobile": True, "has_touch": True}
+
+OPEN_ALL = """async () => {
+    document.querySelectorAll("details").forEach((box) => (box.open = true));
+    await new Promise((done) => setTimeout(done));
+}"""
+#: Every piece of text that is shown, with how and where it is drawn.
+TEXTS = """() => {
+    const backdrop = (e) => {
+        const color = getComputedStyle(e).backgroundColor;
+        return color.startsWith("rgba") ? backdrop(e.parentElement) : color;
+    };
+    return [...document.querySelectorAll("body *")]
+        .filter((e) => e.checkVisibility() && !e.closest("select, #js-plotly-tester"))
+        .filter((e) => [...e.childNodes].some((n) => n.nodeType === 3 && n.data.trim()))
+        .map((e) => {
+            const style = getComputedStyle(e), box = e.getBoundingClientRect();
+            const frame = (e.closest(".plot") ?? document.body).getBoundingClientRect();
+            const scrolls = e.closest(".code, .map, .values");
+            return {
+                text: e.textContent.slice(0, 40),
+                size: parseFloat(style.fontSize),
+                ink: e instanceof SVGElement ? style.fill : style.color,
+                paper: backdrop(e),
+                cut: !scrolls && (box.left < frame.left - 1 || box.right > frame.right + 1),
+            };
+        });
+}"""
 
 
-def write_asv(folder, commit, day, seconds, machine="box"):
-    """Results in asv's format, with quartiles 2% either side."""
-    values = list(seconds.values())
-    quartiles = [[value and value * scale for value in values] for scale in (0.98, 1.02)]
-    results = {
-        "version": 2,
-        "commit_hash": commit,
-        "date": day * 86_400_000,
-        "python": "3.11",
-        "params": {"machine": machine, "cpu": HOSTILE},
-        "result_columns": ["result", "params", "stats_q_25", "stats_q_75"],
-        "results": {
-            "effects.BlobFrames.time_frame": [
-                values,
-                [[repr(CLASSIC)], list(map(repr, seconds))],
-                *quartiles,
-            ]
-        },
-    }
-    (folder / f"{machine}-{day}.json").write_text(json.dumps(results))
+def luminance(color):
+    channels = [int(part) / 255 for part in re.findall(r"\d+", color)[:3]]
+    linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
+    return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
 
 
-def history(folder):
-    return [Standings(run) for run in next(iter(load.load([folder]).machines.values()))]
+def contrast(*colors):
+    """As WCAG defines it."""
+    dark, light = sorted(map(luminance, colors))
+    return (light + 0.05) / (dark + 0.05)
 
 
-def texts(table):
-    return [[cell.text for cell in row] for row in table.rows]
+def values(menus):
+    return menus.evaluate_all("menus => menus.map((menu) => menu.value)")
 
 
-def test_the_ladder_and_the_winner(tmp_path):
-    seconds = {
-        "python-direct": 0.04,
-        "python-table": NAN,
-        "numpy-direct": 0.001,
-        "numpy-table": None,
-        "cython-direct": 0.002,
-        "cython-fixed": 0.0001,
-        "cython-fixed-interp": 0.00005,
-        "cython-multilevel": 0.000103,
-        "floor": 0.00001,
-    }
-    write_asv(tmp_path, "a" * 40, 1, seconds)
-    (latest,) = history(tmp_path)
-    assert texts(findings.ladder(latest, CLASSIC)) == [
-        ["python-direct", "40.0 ms", "", "1.00x"],
-        ["numpy-direct", "1.00 ms", "40.0x faster", "40.0x"],
-        ["numpy-table", "failed", "", ""],
-        ["cython-direct", "2.00 ms", "2.00x slower", "20.0x"],
-        ["cython-fixed", "100 µs", "20.0x faster", "400x"],
-        ["cython-fixed-interp", "50.0 µs", "2.00x faster", "800x"],
-        ["cython-multilevel", "103 µs", "no clear difference", "388x"],
-    ]
-    assert texts(findings.winners(latest)) == [
-        [CLASSIC, "cython-fixed", "100 µs", "no clear difference", "", "10.0x"]
-    ]
-    failed, partial = findings.warnings([latest])
-    assert failed.startswith("numpy-table failed")
-    assert "partial" in partial
-
-
-def test_regressions_never_mix_machines(tmp_path):
-    write_asv(tmp_path, "f" * 40, 2, {"cython-fixed": 0.0001}, machine="faster")
-    for day, seconds in (1, 0.01), (3, 0.0107), (4, 0.02), (5, 0.005):
-        write_asv(tmp_path, str(day) * 40, day, {"cython-fixed": seconds})
-    assert texts(findings.regressions(history(tmp_path))) == [
-        ["44444444", CLASSIC, "cython-fixed", "10.7 ms", "20.0 ms", "1.87x slower"]
-    ]
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [
-        "",
-        "{",
-        "[]",
-        "3",
-        "null",
-        '{"commit_hash": 1}',
-        '{"version": 9, "commit_hash": "a"}',
-        "\xff",
-    ],
-)
-def test_a_damaged_file_is_named_and_the_rest_shown(tmp_path, damage):
-    write_asv(tmp_path, "a" * 40, 1, {"cython-fixed": 0.001})
-    (tmp_path / "bad.json").write_text(damage, "latin-1")
-    html = page.render(load.load([tmp_path]))
-    assert "bad.json, which is damaged" in html
-    assert "cython-fixed takes 1.00 ms" in html
-
-
-def test_no_results_and_a_failed_build(tmp_path):
-    assert "make bench" in page.render(load.load([tmp_path]))
-    write_asv(tmp_path, "a" * 40, 1, {"cython-fixed": None})
-    assert "timed no frames" in page.render(load.load([tmp_path]))
-
-
-def test_stored_results_open_whole():
-    found = load.load([STORED, RACE_VERSION_1])
-    assert found.problems == []
-    assert max(map(len, found.machines.values())) >= 4
-    (race,) = next(runs for label, runs in found.machines.items() if "fx race" in label)
-    saved = json.loads(RACE_VERSION_1.read_text())["measurements"]
-    assert [entry.model_dump(exclude_none=True) for entry in race.measurements] == saved
-
-
-@pytest.fixture
-def browse(tmp_path):
-    chromium = next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
-    if chromium is None:
-        pytest.skip("needs chromium on PATH")
-    path, trouble = tmp_path / "report.html", []
-    with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--disable-component-update"]
-        tab = playwright.chromium.launch(executable_path=chromium, args=flags).new_page()
-        for event in "pageerror", "dialog":
-            tab.on(event, lambda what: trouble.append(what))
-        tab.on("console", lambda line: line.type == "error" and trouble.append(line.text))
-        tab.on("request", lambda sent: sent.url != path.as_uri() and trouble.append(sent.url))
-
-        def browse(*sources):
-            path.write_text(page.render(load.load(sources)))
-            tab.goto(path.as_uri())
-            return tab
-
-        yield browse
-    assert trouble == []
-
-
-def test_picking_a_baseline_in_a_browser(browse):
-    tab = browse(STORED)
-    choice = tab.locator(
-        ".choice:visible", has=tab.locator(":scope > label", has_text="Baseline for blobs")
+def test_a_copied_address_brings_back_the_place_and_the_choices(browse, full_page):
+    tab = browse(full_page)
+    tab.locator("#entrants").get_by_label("Workload for blobs").select_option(CROWD)
+    tab.locator("#entrants").get_by_label("Show all").check()
+    tab.locator("#history").get_by_label("cython-table").uncheck()
+    assert values(tab.get_by_label("Workload for blobs")) == [CROWD] * 3
+    copy = browse(full_page, "#" + tab.url.partition("#")[2])
+    assert values(copy.get_by_label("Workload for blobs")) == [CROWD] * 3
+    expect(copy.locator("#history-chart")).to_be_in_viewport()
+    expect(copy.locator("#entrants").get_by_label("Show all")).to_be_checked()
+    expect(copy.locator("#history").get_by_label("cython-table")).not_to_be_checked()
+    menus = copy.locator(".menu").evaluate_all(
+        "menus => menus.map((menu) => [menu.firstChild.textContent, menu.control.name])"
     )
-    before = choice.locator(".heatmap-label:visible").all_text_contents()
-    choice.locator("select").select_option("cython-fixed")
-    after = choice.locator(".heatmap-label:visible").all_text_contents()
-    assert before.index("baseline") != after.index("baseline")
-    assert re.search(r"takes [\d.]+ µs a frame", tab.locator(".headline").first.inner_text())
+    assert len(dict(menus)) == len({name for _, name in menus})
 
 
-def test_names_and_subjects_stay_text(browse, tmp_path):
-    git = ["git", "-C", tmp_path, "-c", "user.name=fx", "-c", "user.email=fx@example.com"]
-    subprocess.run([*git, "init", "-q"], check=True)
-    subprocess.run([*git, "commit", "-q", "--allow-empty", "-m", f"subject {HOSTILE}"], check=True)
-    commit = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
-    for day, name in enumerate([HOSTILE, commit]):
-        write_asv(tmp_path, name, day, {HOSTILE: 0.001, "cython-fixed": 0.002})
-    tab = browse(tmp_path)
-    assert f"subject {HOSTILE}" in tab.locator("ol").inner_text()
-    assert "</script><img src=x" in "".join(tab.locator(".ytick").all_text_contents())
-    assert tab.locator("img[src=x], b").count() == 0
+def test_links_lead_to_their_evidence_and_back(browse, full_page):
+    tab = browse(full_page)
+    sections = tab.locator("section").evaluate_all("all => all.map((each) => '#' + each.id)")
+    assert tab.locator("nav a").evaluate_all("all => all.map((a) => a.hash)") == sections
+    lost = """all => all.map((a) => decodeURIComponent(a.hash.slice(1).split("&")[0]))
+        .filter((id) => !document.getElementById(id))"""
+    assert tab.locator("a").evaluate_all(lost) == []
+    tab.locator("#answer-algorithm").get_by_role("link", name="40.0x faster").click()
+    rung = tab.locator("#blobs-cython-multilevel")
+    expect(rung).to_be_in_viewport()
+    expect(rung.locator(".ratio").first).to_have_text("40.0x faster")
+    expect(rung.locator(".line.added")).to_have_text("levels[:] = 'cython-multilevel'")
+    expect(rung.locator(".line.removed")).to_have_text("levels[:] = 'cython-direct'")
+    expect(rung.locator(".code .k").last).to_have_text("def")
+    expect(rung.locator(".badge")).to_have_count(0)
+    tab.go_back()
+    expect(tab.get_by_label("Workload for blobs").first).to_have_value(CLASSIC)
+    tab.get_by_label("Results from").select_option("clang box")
+    expect(tab.locator("#blobs .headline")).to_contain_text("cython-fixed, which takes 125 µs")
+    tab.goto(full_page.as_uri() + "#blobs-cython-direct-interp&blobs=gone&machine=%")
+    expect(tab.locator("#blobs-cython-direct-interp .code").first).to_be_in_viewport()
+
+
+def test_on_a_phone_nothing_is_tiny_or_cut_and_a_swipe_scrolls(browse, full_page):
+    tab = browse(full_page, **PHONE)
+    tab.evaluate(OPEN_ALL)
+    assert tab.evaluate("document.documentElement.scrollWidth") == 390
+    assert [each for each in tab.evaluate(TEXTS) if each["size"] < 11.5 or each["cut"]] == []
+    widths = tab.locator(".nsewdrag").evaluate_all("all => all.map((e) => e.getBBox().width)")
+    assert len(widths) == 4 and min(widths) > 240
+    plot = tab.locator("#workloads .plot")
+    plot.scroll_into_view_if_needed()
+    state = "plot => [scrollY, plot.layout.xaxis.range, plot.layout.yaxis.range]"
+    box, (top, *ranges) = plot.bounding_box(), plot.evaluate(state)
+    touch = tab.context.new_cdp_session(tab)
+    for kind, rise in ("Start", 0), ("Move", 40), ("Move", 80), ("Move", 120), ("End", None):
+        points = [] if rise is None else [{"x": 220, "y": box["y"] + 220 - rise}]
+        touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    tab.wait_for_function(f"scrollY > {top + 50}", timeout=5000)
+    assert plot.evaluate(state)[1:] == ranges
+
+
+def test_light_and_dark_are_both_legible(browse, full_page):
+    tab = browse(full_page)
+    tab.evaluate(OPEN_ALL)
+    for scheme, is_dark in ("light", False), ("dark", True):
+        tab.emulate_media(color_scheme=scheme)
+        ink = tab.evaluate("getComputedStyle(document.body).color")
+        expect(tab.locator(".xtick text").last).to_have_css("fill", ink)
+        texts = tab.evaluate(TEXTS)
+        assert {luminance(each["paper"]) < 0.1 for each in texts} == {is_dark}
+        assert [each for each in texts if contrast(each["ink"], each["paper"]) < 4.5] == []
+
+
+def test_legends_values_and_rungs_work_by_keyboard(browse, full_page):
+    tab = browse(full_page, "#workloads")
+    chart = tab.locator("#workloads .chart")
+    lines = chart.locator(".scatterlayer .trace")
+    expect(lines).to_have_count(5)
+
+    def tab_to(text):
+        for _ in range(20):
+            tab.keyboard.press("Tab")
+            if text in tab.evaluate(
+                "(document.activeElement.labels?.[0] ?? document.activeElement).innerText"
+            ):
+                return
+        pytest.fail(f"Tab does not reach {text}")
+
+    tab_to("numba-fixed" + "\n" + "plain")
+    tab.keyboard.press("Space")
+    expect(lines).to_have_count(4)
+    tab_to("The values, as a table")
+    tab.keyboard.press("Enter")
+    expect(chart.get_by_role("row", name=CROWD)).to_contain_text("500 µs")
+    tab.goto(full_page.as_uri() + "#particles")
+    expect(tab.locator("#particles")).to_be_focused()
+    tab_to("What cython-fixed-static changes")
+    tab.keyboard.press("Enter")
+    expect(tab.locator("#particles-cython-fixed-static .line.added")).to_be_visible()
+
+
+def test_a_plain_race_shows_only_what_it_has(browse):
+    loads = [Workload.of("blobs"), Workload.of("fountain", count=500)]
+    names = ["cython-classic-*", "cython-fixed-static", "cython-fixed-dynamic"]
+    run = Race(loads, names).run().model_copy(update={"waiting": None})
+    tab = browse(Found({"box": [run]}))
+    tab.evaluate(OPEN_ALL)
+    sections = tab.locator("section").evaluate_all("all => all.map((each) => each.id)")
+    assert sections == ["answers", "blobs", "particles", "winners", "entrants", "method"]
+    assert tab.locator("select").evaluate_all("all => all.map((menu) => menu.length)") == [2]
+    assert tab.locator(".warning, h4:has(code) .badge").count() == 0
+    assert "Cold" not in tab.locator("th").all_inner_texts()
+    tab.locator(".code").evaluate_all("all => all.forEach((code) => code.remove())")
+    text = tab.locator("body").inner_text()
+    assert "`" not in text and "not measured" not in text
+    assert text.count("fx race --suite") == text.count("fx race --cold") == 1
+
+
+def test_no_figure_misleads(browse, full_page):
+    tab = browse(full_page)
+    scene = tab.locator("#blobs .scene").inner_text()
+    assert "pure Python, python-table: 100x faster" in scene and "python-fixed" not in scene
+    expect(tab.locator("#winners tbody td:last-child").first).to_have_text("25.0x slower")
+    assert "From cython-direct (400 µs) to" in tab.locator("#ladder-blobs-cython").inner_text()
+    expect(tab.locator("#entrants tbody:visible").first).to_contain_text("a plain fill")
+    assert tab.locator("#entrants tbody.minor:visible").count() == 0
+    for chart in tab.locator(".chart").all():
+        strokes = chart.locator(".js-line").evaluate_all("all => all.map((e) => e.style.stroke)")
+        assert len(set(strokes)) == chart.locator("input:checked").count() <= 7
+    tab.get_by_label("Baseline for blobs").select_option("cython-fixed")
+    tab.locator("#workloads").get_by_label("Show all").check()
+    rows = tab.locator(".map tbody")
+    assert "400x slower" in rows.filter(has_text="python-direct").inner_text()
+    assert rows.filter(has_text="not exact").count() == rows.filter(has_text="-interp").count() == 2
+    tab.evaluate(OPEN_ALL)
+    text = tab.locator("body").inner_text()
+    assert not re.search(r"\b0\.\d+x|\b1/\d|\d{8}\b", text)
+    assert "25.3 GB" in text
+    assert re.findall(r"(\d+) levels? off", text) == ["57", "57"]
+    for term in "level", "exact", "n":
+        first = re.search(rf"\b{term}s?\b(.)", text, re.IGNORECASE)
+        assert first[1] == ":", f"{term} is used before it is defined"
+
+
+def test_two_machines_and_a_comparison(browse, full_page):
+    tab = browse(full_page, "#both-machines")
+    expect(tab.locator("#machines tbody").first).to_contain_text("1.25x slower")
+    expect(tab.locator("#both-machines").get_by_role("row", name="Compiler")).to_have_text(
+        re.compile(r"gcc 12\s*clang 14")
+    )
+    compared = tab.locator("#compare").inner_text()
+    assert "Of 2 cases: 1 slower and 1 not compared" in compared
+    assert "between 1.08x slower and 1.12x slower" in compared
+
+
+def test_old_results_read_well(browse):
+    found = load.load([STORED, RACE_VERSION_1])
+    # However many runs are stored later, these are the first release's.
+    old = {
+        label: [run for run in runs if not run.entrants] for label, runs in found.machines.items()
+    }
+    found.machines = {label: runs for label, runs in old.items() if runs}
+    tab = browse(found, "#blobs-cython-fixed")
+    for label, runs in found.machines.items():
+        tab.get_by_label("Results from").select_option(label)
+        tab.evaluate(OPEN_ALL)
+        expect(tab.locator("#blobs .headline")).to_contain_text("cython-fixed, which takes 22.")
+        expect(tab.locator("#blobs-cython-fixed h4").last).to_contain_text("newer")
+        if len(runs) > 1:
+            expect(tab.locator("#interpolation strong")).to_have_text("57 levels")
+            expect(tab.locator("#history tbody").first).to_contain_text("cython-multilevel")
+            expect(tab.locator("#particles .scene")).to_contain_text("different algorithms")
+        else:
+            expect(tab.locator("#failures")).to_contain_text("my-wrong failed")
+
+
+def test_names_subjects_and_sources_stay_text(browse, made_up):
+    found = made_up.results()
+    runs = found.machines[HOSTILE] = found.machines.pop("gcc box")
+    found.machines = dict(reversed(found.machines.items()))
+    for run in runs:
+        facts = dict.fromkeys(["name", "change", "summary", "algorithm", "source"], HOSTILE)
+        facts |= {"digest": digest(HOSTILE), "switches": {HOSTILE: HOSTILE}}
+        run.entrants["blobs"][HOSTILE] = run.entrants["blobs"]["mine"].model_copy(update=facts)
+        run.sources[HOSTILE], run.machine, run.subject = HOSTILE, {HOSTILE: HOSTILE}, HOSTILE
+        run.commit, run.skipped = "<b>" + run.commit, [Commit(hash=HOSTILE, subject=HOSTILE)]
+        run.measurements += [
+            made_up.timing("frame", w, HOSTILE, 9) for w in (CLASSIC, CROWD, HOSTILE)
+        ]
+        run.measurements += [Measurement(metric="frame", workload=CROWD, impl="x", failure=HOSTILE)]
+    tab = browse(found)
+    tab.locator("#winners").get_by_role("link", name=HOSTILE).first.click()
+    expect(tab.locator(".rung[open] .code").last).to_have_text(HOSTILE)
+    tab.evaluate(OPEN_ALL)
+    tab.locator("#history .plot").evaluate(
+        "e => Plotly.Fx.hover(e, [{curveNumber: 1, pointNumber: 0}])"
+    )
+    expect(tab.locator(".hovertext")).to_contain_text("</script><img src=x")
+    assert "<b>aaaaa" in tab.locator("#history .xtick").all_text_contents()
+    assert tab.locator("img[src=x], b:not(.what b)").count() == 0
+
+
+def test_a_comparison_alone_a_damaged_file_and_a_failed_build(made_up):
+    alone = page.render(Found({}, made_up.results().comparisons, ["left out bad.json"]))
+    assert "1.10x slower" in alone and "left out bad.json" in alone and "Plotly v" not in alone
+    failed = Measurement(metric="frame", workload=CLASSIC, impl="cython-fixed", failure="no build")
+    assert "timed no frames" in page.render(Found({"box": [made_up.run(measurements=[failed])]}))

@@ -1,0 +1,143 @@
+"""A workload's ladders, one for each backend, built from the records' parents."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from fx import units
+from fx.race.results import Entrant
+from fx.race.standings import PEERS, Rung, Standings
+from fx.report.blocks import CACHES, Cell, counted, joined, sentence, versus
+from fx.report.subjects import backend_order, backend_title, describe_error, leaders
+
+
+@dataclass(frozen=True)
+class Bar:
+    caches: str
+    time: Cell
+    ratio: Cell
+
+
+@dataclass(frozen=True)
+class Step:
+    """A rung as it is drawn."""
+
+    record: Entrant
+    bars: Sequence[Bar]
+    #: What its ratios are against.
+    against: str
+    facts: str
+    #: Whether it is off the way to the ladder's last rung, and whether it is hidden at first.
+    aside: bool
+    minor: bool
+
+
+@dataclass(frozen=True)
+class Ladder:
+    backend: str
+    summary: str
+    steps: Sequence[Step]
+    #: Whether it holds the workload's winner or the reader's own code.
+    open: bool
+
+
+def headline(standings: Standings, workload: str) -> Iterator[str]:
+    """The winner, against the best of each other backend."""
+    if not (best := leaders(standings, workload)):
+        return
+    timings = standings.timings(workload)
+    (_, winner), *others = best.items()
+    cold = standings.timings(workload, "cold").get(winner)
+    yield (
+        f"The fastest exact one is {winner}, which takes {timings[winner]} a frame"
+        + (f" warm and {cold} cold." if cold else ".")
+    )
+    for backend, impl in others:
+        caveat = standings.caveat(workload, winner, impl, brief=backend not in PEERS)
+        whom = f"Against the best in {backend_title(backend)}, {impl}"
+        yield (
+            f"{whom}: {timings[winner].against(timings[impl])}"
+            + f" ({caveat})" * bool(caveat)
+            + "."
+        )
+
+
+def ladders(standings: Standings, workload: str) -> Iterator[Ladder]:
+    by_backend: dict[str, list[Rung]] = {}
+    for rung in standings.ladder(workload):
+        if rung.record.backend not in PEERS:
+            by_backend.setdefault(rung.record.backend, []).append(rung)
+    ranked = [*leaders(standings, workload), *by_backend]
+    first = next(
+        (backend for backend in ranked if backend in by_backend and backend != "plugin"), ""
+    )
+    for backend in sorted(by_backend, key=backend_order):
+        rungs = by_backend[backend]
+        steps = list(_steps(standings, workload, rungs))
+        summary = _summary(standings, workload, rungs)
+        yield Ladder(backend, summary, steps, open=backend in (first, "plugin"))
+
+
+def other_changes(rung: Rung) -> str:
+    """A ratio over untimed rungs is not its own change's alone."""
+    if not rung.between:
+        return ""
+    return f"this includes {counted(len(rung.between), 'other change')}, not timed apart"
+
+
+def _steps(standings: Standings, workload: str, rungs: Sequence[Rung]) -> Iterator[Step]:
+    last = max(reversed(rungs), key=lambda rung: (rung.record.exact, rung.depth)).record.name
+    main_line = {last, *standings.ancestors(workload, last)}
+    inexact = sorted((r for r in rungs if not r.record.exact), key=lambda r: r.timing.median)
+    timings = {metric: standings.timings(workload, metric) for metric in CACHES}
+    names = [rung.record.name for rung in rungs]
+    longest = max(
+        times[name].median for times in timings.values() for name in names if name in times
+    )
+    for rung in rungs:
+        impl, base = rung.record.name, rung.base.impl if rung.base else ""
+        bars = [
+            Bar(
+                CACHES[metric] if timings["cold"] else "",
+                Cell(str(timing), bar=timing.median / longest),
+                versus(standings, workload, impl, base, metric),
+            )
+            for metric in CACHES
+            if (timing := timings[metric].get(impl))
+        ]
+        caveat = base and standings.caveat(workload, impl, base)
+        is_plugin = rung.record.backend == "plugin"
+        yield Step(
+            rung.record,
+            bars,
+            against=joined(base and f"against {base}", other_changes(rung), caveat),
+            facts=_facts(standings, workload, rung),
+            aside=bool(base) and impl not in main_line and not is_plugin,
+            minor=rung in inexact[1:] and not is_plugin,
+        )
+
+
+def _summary(standings: Standings, workload: str, rungs: Sequence[Rung]) -> str:
+    first = rungs[0].timing
+    best = min(rungs, key=lambda rung: (not rung.record.exact, rung.timing.median)).timing
+    if best is first or rungs[0].record.backend == "plugin":
+        return f"{best.impl} takes {best}."
+    caveat = standings.caveat(workload, best.impl, first.impl, brief=True)
+    return (
+        f"From {first.impl} ({first}) to {best.impl} ({best}): "
+        f"{joined(best.against(first), caveat)}."
+    )
+
+
+def _facts(standings: Standings, workload: str, rung: Rung) -> str:
+    impl, timing = rung.record.name, rung.timing
+    error, held = (standings.value(metric, workload, impl) for metric in ("error", "bytes"))
+    shared = standings.timings(workload, "threaded").get(impl)
+    facts = [
+        rung.record.change and rung.record.summary,
+        f"algorithm: {rung.record.algorithm}",
+        timing.q1 < timing.q3 and f"half of its samples took {timing.quartiles}",
+        shared and f"on every core it takes {shared} ({shared.against(timing)})",
+        held is not None and f"it holds {units.memory(held)}",
+        error is not None and f"its error is {describe_error(workload, error)}",
+    ]
+    return " ".join(sentence(fact) for fact in facts if fact)

@@ -1,0 +1,174 @@
+"""Made-up results whose right answers are known, and one browser for every test."""
+
+import shutil
+from datetime import UTC, datetime
+from types import SimpleNamespace
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from fx.compare.results import Case, Comparison
+from fx.race.fingerprint import digest
+from fx.race.results import Commit, Entrant, Measurement, Run
+from fx.report import page
+from fx.report.load import Found
+
+CLASSIC, CROWD, COLOURED = "blobs 320x200 n=6", "blobs 320x200 n=64", "blobs-truecolor 320x200 n=6"
+FOUNTAIN = "fountain 320x200 n=10000"
+MACHINE = {"machine": "box", "cpu": "Abacus", "ram": "25282600960", "compiler": "gcc 12"}
+GRIDS, ONE_PASS = {"algorithm": "grids"}, {"algorithm": "one pass"}
+
+#: By name: the parent, the idea, microseconds on CLASSIC and on CROWD, and any other facts.
+BLOBS = {
+    "python-direct": (None, None, 40_000, None, {}),
+    "python-table": ("python-direct", "table", 10_000, None, {}),
+    "python-fixed": ("python-table", "fixed point", 12_000, None, {}),
+    "cython-direct": ("python-direct", "compiling", 400, 4000, {}),
+    "cython-direct-interp": ("cython-direct", "interpolation", 125, 1250, {"exact": False}),
+    "cython-table": ("cython-direct", "table", 200, 1000, {}),
+    "cython-fixed": ("cython-table", "fixed point", 100, 500, {}),
+    "cython-fixed-interp": ("cython-fixed", "interpolation", 50, 250, {"exact": False}),
+    "cython-multilevel": ("cython-direct", "algorithm", 800, 100, GRIDS),
+    "numba-fixed": ("cython-fixed", None, 300, 1500, {}),
+    "mine": ("cython-table", None, 150, 750, {"backend": "plugin", "plugin": True}),
+}
+PARTICLES = {
+    "cython-classic": (None, None, 90, None, {}),
+    "cython-fixed-static": ("cython-classic", None, 20, None, ONE_PASS),
+    "cython-fixed-dynamic": ("cython-fixed-static", "dynamic pool", 20.2, None, ONE_PASS),
+    "numba-float-dynamic": ("cython-fixed-dynamic", None, 40, None, {}),
+}
+
+
+def timing(metric, workload, impl, microseconds):
+    seconds = microseconds / 1e6
+    spread = {"q1": 0.99 * seconds, "q3": 1.01 * seconds, "samples": [seconds] * 3}
+    return Measurement(metric=metric, workload=workload, impl=impl, value=seconds, **spread)
+
+
+def amount(metric, workload, impl, value):
+    return Measurement(metric=metric, workload=workload, impl=impl, value=value)
+
+
+def made_up_run(day=1, without=(), slower=None, **fields):
+    """Cold frames take 100 microseconds more. `slower` multiplies times, and changes the code."""
+    run = Run(date=datetime(2030, 1, day, tzinfo=UTC), machine=MACHINE, measurements=[])
+    for effect, rows, workloads in (
+        ("blobs", BLOBS, (CLASSIC, CROWD)),
+        ("particles", PARTICLES, (FOUNTAIN, None)),
+    ):
+        for name, (parent, idea, *times, facts) in rows.items():
+            if name in without:
+                continue
+            factor = (slower or {}).get(name, 1)
+            text = f'def fill(levels):\n    """Draw."""\n    levels[:] = {name!r}\n'
+            run.sources[f"measured/{name}.py"] = text
+            facts = {"backend": name.partition("-")[0], "algorithm": "plain"} | facts
+            facts |= {"source": f"measured/{name}.py", "digest": digest(text)}
+            facts |= {"parent": parent, "idea": idea, "change": f"What {name} changes."}
+            entrant = Entrant(name=name, fingerprint=f"{name} {factor}", **facts)
+            run.entrants.setdefault(effect, {})[name] = entrant
+            for workload, time in zip(workloads, times, strict=True):
+                if time:
+                    run.measurements += [
+                        timing("frame", workload, name, time * factor),
+                        timing("cold", workload, name, time * factor + 100),
+                        amount("error", workload, name, 1 if entrant.exact else 12),
+                        amount("bytes", workload, name, 240_000),
+                    ]
+    run.measurements += [
+        timing("frame", CLASSIC, "floor", 4),
+        timing("frame", COLOURED, "cython-fixed-interp", 150),
+        amount("error", COLOURED, "cython-fixed-interp", 57),
+        amount("capacity", "blobs 1280x720", "python-fixed", 0),
+        amount("capacity", "blobs 1280x720", "cython-fixed", 200),
+        amount("capacity", "blobs 1280x720", "cython-multilevel", 5000),
+        amount("pool", "drained", "cython-fixed-static", 240_000),
+        amount("pool", "drained", "cython-fixed-dynamic", 3000),
+        timing("pixel", "32-bit", "set_at", 0.1),
+        timing("pixel", "32-bit", "typed store", 0.002),
+        timing("classic", "800x600 clear", "cython-classic", 75),
+        timing("classic", "800x600 move", "cython-classic", 25),
+    ]
+    for second, alive in enumerate([1, 0.8, 0.1, 0]):
+        for name, (_, idea, time, *_) in PARTICLES.items():
+            share = 1 if name == "cython-classic" else alive
+            run.measurements += [
+                timing("lifetime", f"{second}.0", name, 1 + time * share),
+                amount("explosion", f"{second}.0", name, 3000 + 237_000 * (alive if idea else 1)),
+            ]
+    return run.model_copy(update=fields)
+
+
+def made_up_results():
+    """Two machines, and on the first a gain, a loss, a new leader and a gap."""
+    gap = [Commit(hash=letter * 40, subject=f"Unmeasured {letter}") for letter in "de"]
+    before = {"without": ["cython-multilevel"]}
+    runs = [
+        made_up_run(1, commit="a" * 40, slower={"cython-fixed": 2}, **before),
+        made_up_run(2, commit="b" * 40, slower={"cython-table": 0.8}, subject="Tune", **before),
+        made_up_run(3, commit="c" * 40, skipped=gap),
+    ]
+    clang = MACHINE | {"compiler": "clang 14"}
+    other = made_up_run(commit="c" * 40, machine=clang, slower={"cython-fixed": 1.25})
+    figures = {"before": 1e-4, "after": 1.1e-4, "ratio": 1.1, "low": 1.08, "high": 1.12, "pairs": 9}
+    comparison = Comparison(
+        date=runs[0].date,
+        machine=MACHINE,
+        base=gap[0],
+        head=gap[1],
+        dirty=True,
+        confidence=0.95,
+        cases=[
+            Case(workload=CLASSIC, impl="cython-fixed", verdict="slower", **figures),
+            Case(workload=CLASSIC, impl="mine", note="new since then"),
+        ],
+    )
+    return Found({"gcc box": runs, "clang box": [other]}, [comparison])
+
+
+@pytest.fixture(scope="session")
+def made_up():
+    return SimpleNamespace(run=made_up_run, results=made_up_results, timing=timing)
+
+
+@pytest.fixture(scope="session")
+def full_page(tmp_path_factory):
+    path = tmp_path_factory.mktemp("report") / "full.html"
+    path.write_text(page.render(made_up_results()), "utf-8")
+    return path
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
+    if chromium is None:
+        pytest.skip("needs chromium on PATH")
+    expect.set_options(timeout=20_000)
+    with sync_playwright() as playwright:
+        flags = ["--disable-background-networking", "--disable-component-update"]
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)
+
+
+@pytest.fixture
+def browse(browser, tmp_path):
+    """Opens results or a page, offline. Any error, dialog or request fails the test."""
+    contexts, trouble = [], []
+
+    def browse(source, place="", **device):
+        if isinstance(source, Found):
+            html, source = page.render(source), tmp_path / "report.html"
+            source.write_text(html, "utf-8")
+        contexts.append(browser.new_context(offline=True, **device))
+        tab, uri = contexts[-1].new_page(), source.as_uri()
+        for event in "pageerror", "dialog":
+            tab.on(event, lambda what: trouble.append(what))
+        tab.on("console", lambda line: line.type == "error" and trouble.append(line.text))
+        tab.on("request", lambda sent: sent.url.startswith(uri) or trouble.append(sent.url))
+        tab.goto(uri + place)
+        return tab
+
+    yield browse
+    for context in contexts:
+        context.close()
+    assert trouble == []
