@@ -1,158 +1,75 @@
-"""The asv suite. A method's name, less its prefix, is the metric's name in `fx report`."""
+"""The suite as asv sees it: a benchmark for each name in the plan, over a grid of its cases.
 
-import os
+`asv run` has asv_plugin.py measure these many to a process. The methods here measure one case in a
+process of its own, which is how `asv profile` and `asv run --profile` need it.
+"""
 
-from fx.core.team import available_threads
-from fx.race import memory, peers, timing
-from fx.race.workloads import FLOOR, QUICK, Workload
+from collections import defaultdict
 
-from .common import CASES, Suite, verified
+from fx.race.timing import Trial
+from fx.race.workloads import AUTO, Workload
 
-BLOBS, PARTICLES = CASES["blobs"], CASES["particles"]
-CLASSIC_PARTICLES = QUICK[1]
+from . import line_up, plan
 
-
-def pick(workloads, *words):
-    return [name for name in workloads if any(name.endswith(word) for word in words)]
-
-
-def real(impls):
-    return [impl for impl in impls if impl != FLOOR]
-
-
-def threaded(impls):
-    return [impl for impl in impls if impl.startswith("cython-")]
-
-
-class _Timed(Suite):
-    threads = 1
-    trial = None
-
-    def setup(self, folder, workload, impl):
-        # asv calls this before every sample, but each process sees only one combination.
-        if self.trial is None:
-            if self.threads > 1 and available_threads() == 1:
-                raise NotImplementedError
-            verified(folder, Workload.parse(workload), impl, self.threads)
-            self.trial = timing.Trial(Workload.parse(workload), impl, self.threads)
+#: By hand, or editing a comment would hide the history. Change it when the method changes.
+VERSION = "1"
+PROCESSES = 5
+UNITS = {
+    "error": "levels, or % of lit pixels",
+    "compile": "seconds",
+    "lifetime": "seconds",
+    "capacity": "count at 60 frames a second",
+}
+FIRST_PARAMETERS = {"emit": "count", "pool": "stage", "explosion": "seconds", "lifetime": "seconds"}
 
 
-class _Frames(_Timed):
-    def time_frame(self, folder, workload, impl):
-        self.elapsed += self.trial.sample()
+class _Planned:
+    version = VERSION
+    rounds = PROCESSES
+    number = repeat = min_run_count = 1
+    warmup_time = 0
+    elapsed = 0.0
+
+    def timer(self):
+        """A clock that only a benchmark advances, by the time that it measured."""
+        return self.elapsed
 
 
-class _Threads(_Timed):
-    threads = os.cpu_count() + 1  # An upper limit, and never 1.
+def _benchmark(name, jobs):
+    def benchmark(self, parameter, impl):
+        cell = plan.Cell(name, parameter, impl)
+        value = jobs[cell].run(judged=True)[cell] if cell in jobs else float("nan")
+        self.elapsed += value
+        return value
 
-    def time_threaded(self, folder, workload, impl):
-        self.elapsed += self.trial.sample()
-
-
-class _Checked(Suite):
-    def setup(self, folder, workload, impl):
-        self.workload = Workload.parse(workload)
-        self.check = verified(folder, self.workload, impl)
-
-
-class _Quality(_Checked):
-    def track_bytes(self, folder, workload, impl):
-        return self.check.nbytes
-
-    def track_error(self, folder, workload, impl):
-        return self.check.error
-
-    track_bytes.unit = "bytes"
-    track_error.unit = "levels, or % of lit pixels"
+    metric = next(iter(jobs)).metric
+    benchmark.params = [list(dict.fromkeys(axis)) for axis in list(zip(*jobs, strict=True))[1:]]
+    benchmark.param_names = FIRST_PARAMETERS.get(metric, "workload"), "impl"
+    benchmark.unit = UNITS.get(metric, "bytes")
+    benchmark.batched = True
+    return benchmark
 
 
-class _Start(_Checked):
-    def time_setup(self, folder, workload, impl):
-        self.elapsed += timing.time_setup(self.workload, impl)
+def _peak(workload, impls):
+    def peakmem_process(self, workload, impl):
+        Trial(Workload.parse(workload), impl).sample()
 
-    def peakmem_process(self, folder, workload, impl):
-        timing.Trial(self.workload, impl).sample()
-
-
-class BlobFrames(_Frames):
-    params = (BLOBS["workloads"], BLOBS["impls"])
+    peakmem_process.params = [workload.name], impls
+    peakmem_process.param_names = "workload", "impl"
+    return peakmem_process
 
 
-class BlobThreads(_Threads):
-    params = (pick(BLOBS["workloads"], "1080 n=6", "1080 n=64"), threaded(BLOBS["impls"]))
+def _classes():
+    jobs, methods = defaultdict(dict), defaultdict(dict)
+    for job in plan.jobs():
+        for cell in job.cells:
+            jobs[cell.benchmark][cell] = job
+    for name in jobs:
+        group, method = name.split(".")
+        methods[group][method] = _benchmark(name, jobs[name])
+    for load in line_up.peaks():
+        methods[f"{plan.prefix(load)}Start"]["peakmem_process"] = _peak(load, [AUTO])
+    return {group: type(group, (_Planned,), members) for group, members in methods.items()}
 
 
-class BlobQuality(_Quality):
-    params = (BLOBS["workloads"], real(BLOBS["impls"]))
-
-
-class BlobStart(_Start):
-    params = (
-        pick(BLOBS["workloads"], "blobs 320x200 n=6", "1080 n=6"),
-        real(BLOBS["impls"]),
-    )
-
-
-class ParticleFrames(_Frames):
-    params = (PARTICLES["workloads"], PARTICLES["impls"])
-
-
-class ParticleThreads(_Threads):
-    params = (pick(PARTICLES["workloads"], "00000"), threaded(PARTICLES["impls"]))
-
-
-class ParticleQuality(_Quality):
-    params = (PARTICLES["workloads"], PARTICLES["impls"])
-
-
-class ParticleStart(_Start):
-    params = (pick(PARTICLES["workloads"], "n=1000", "n=100000"), PARTICLES["impls"])
-
-
-class ParticlePhases(_Timed):
-    params = ParticleStart.params
-
-    def time_step(self, folder, workload, impl):
-        self.elapsed += self.trial.sample("step")
-
-    def time_draw(self, folder, workload, impl):
-        self.elapsed += self.trial.sample("draw")
-
-
-class _ByImplementation(Suite):
-    def setup(self, folder, case, impl):
-        verified(folder, CLASSIC_PARTICLES, impl)
-
-
-class Emit(_ByImplementation):
-    params = ([10, 100_000], PARTICLES["impls"])
-    param_names = ("count", "impl")
-
-    def time_emit(self, folder, count, impl):
-        self.elapsed += timing.time_emit(count, impl)
-
-
-class Pools(_ByImplementation):
-    params = (CASES["stages"], PARTICLES["impls"])
-    param_names = ("stage", "impl")
-    unit = "bytes"
-
-    def track_pool(self, folder, stage, impl):
-        return memory.explosion_bytes(impl)[stage]
-
-
-class Explosion(_ByImplementation):
-    params = (CASES["moments"], ["cython-fixed-static", "cython-fixed-dynamic"])
-    param_names = ("seconds", "impl")
-    unit = "bytes"
-
-    def track_explosion(self, folder, seconds, impl):
-        return memory.explosion_bytes(impl)[seconds]
-
-
-class Compile(Suite):
-    params = (["first use"], list(peers.ENTRY_POINTS))
-    unit = "seconds"
-
-    def track_compile(self, folder, workload, impl):
-        return peers.time_compile(impl)
+globals().update(_classes())

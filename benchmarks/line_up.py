@@ -1,0 +1,99 @@
+"""Who is measured on which workload, so that a run takes minutes and no rung goes without a ratio.
+
+Every implementation meets its parent on its home: the first workload that both can run. Compiled
+ones, which are cheap to time, also run wherever they are not hopeless. Of the others, only the best
+of each ladder runs away from home.
+"""
+
+from functools import cache
+
+from fx.race.standings import PEERS
+from fx.race.workloads import AUTO, FLOOR, QUICK, SUITE, Workload
+from fx.scenery import SCENES
+
+INTERPRETED = ("python", "numpy")
+
+
+@cache
+def workloads() -> list[Workload]:
+    """The scenes' own, and any more that an implementation needs for a home."""
+    return list(dict.fromkeys([*SUITE, *homes().values()]))
+
+
+@cache
+def homes() -> dict[tuple[str, str], Workload]:
+    """By effect and implementation."""
+    found = {}
+    for load in [*QUICK, *SUITE, *map(Workload.of, SCENES)]:
+        for record in _records(load):
+            if record.parent is None or _can_run(load, record.parent):
+                found.setdefault((load.effect, record.name), load)
+    return found
+
+
+def warm(load: Workload) -> list[str]:
+    chosen = set(_at_home(load))
+    if load in SUITE:
+        chosen |= {record.name for record in _records(load) if record.backend not in INTERPRETED}
+        chosen |= set(_best(load))
+    return [name for name in load.kind.catalog if name in chosen] + _references(load)
+
+
+def cold(load: Workload) -> list[str]:
+    """Whole ladders where they start, and elsewhere the race for first place."""
+    if load == _first(load.effect):
+        return warm(load)
+    peers = [record.name for record in _records(load) if record.backend in PEERS]
+    return [*peers, AUTO] if load in SUITE else []
+
+
+def threaded(load: Workload) -> list[str]:
+    return [AUTO] if load in SUITE and load.size[1] >= 720 else []
+
+
+def setting_up(load: Workload) -> list[str]:
+    return [name for name in warm(load) if name != FLOOR] if load == _first(load.effect) else []
+
+
+def in_phases(load: Workload) -> list[str]:
+    is_first = load == _first(load.effect) and not load.kind.overwrites
+    return [name for name in load.kind.showcase if _can_run(load, name)] if is_first else []
+
+
+def through_an_explosion(load: Workload) -> list[str]:
+    return [r.name for r in _records(load) if r.backend != "python" or r.name in load.kind.showcase]
+
+
+def peaks() -> list[Workload]:
+    """Those on which a whole process's memory is measured."""
+    return list(dict.fromkeys(_first(load.effect) for load in SUITE))
+
+
+def _first(effect: str) -> Workload:
+    return next(load for load in [*QUICK, *SUITE] if load.effect == effect)
+
+
+def _records(load: Workload) -> list:
+    catalog = load.kind.catalog
+    return [catalog[n] for n in load.entrants() if n in catalog and not load.is_hopeless(n)]
+
+
+def _can_run(load: Workload, name: str) -> bool:
+    record = load.kind.catalog[name]
+    return SCENES[load.scene].features <= record.features and not load.is_hopeless(name)
+
+
+def _at_home(load: Workload) -> list[str]:
+    records = [load.kind.catalog[name] for (_, name), home in homes().items() if home == load]
+    return [name for record in records for name in (record.name, record.parent) if name]
+
+
+def _best(load: Workload) -> list[str]:
+    """The exact numpy implementations that none of the others here improves on."""
+    records = [record for record in _records(load) if record.backend == "numpy" and record.exact]
+    parents = {record.parent for record in records}
+    return [record.name for record in records if record.name not in parents]
+
+
+def _references(load: Workload) -> list[str]:
+    return [AUTO, *(name for name in load.entrants() if name == FLOOR)]

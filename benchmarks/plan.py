@@ -1,0 +1,177 @@
+"""What the suite measures, all of it taken from the registry and the scenes."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache, partial
+from statistics import median
+from time import perf_counter
+from typing import NamedTuple
+
+from fx import plugins
+from fx.core.team import available_threads
+from fx.race import battery, capacity, explosion, timing
+from fx.race.contention import Waiting
+from fx.race.referee import Referee
+from fx.race.results import Measurement
+from fx.race.workloads import AUTO, FLOOR, Workload, enter_peers
+from fx.report.asv_files import SUITE as MODULE
+from fx.report.asv_files import metric_of, versioned
+from fx.scenery import SCENES
+
+from . import line_up
+from .targets import TARGETS
+
+#: A process takes the median of this many samples, or of those that fit in these seconds.
+SAMPLES, SECONDS = 3, 0.03
+EMIT_COUNTS = (10, 100_000)
+WAITING = Waiting()
+
+
+class Cell(NamedTuple):
+    """One figure: a benchmark, as "Class.method", and its two parameters."""
+
+    benchmark: str
+    parameter: str | float
+    impl: str
+
+    @property
+    def metric(self) -> str:
+        return metric_of(self.benchmark)
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        """As asv_plugin.py knows it."""
+        return MODULE + self.benchmark, str(self.parameter), self.impl
+
+
+class Job(NamedTuple):
+    """Figures that are measured together."""
+
+    cells: list[Cell]
+    #: Told whether to judge its frames, it gives a value for each cell.
+    measure: Callable[[bool], Iterable[float]]
+    #: The effect and the implementation that it runs.
+    entrant: tuple[str, str] | None = None
+
+    def run(self, judged: bool) -> dict[Cell, float]:
+        if judged and self.entrant:
+            battery.run(*self.entrant)
+        return dict(zip(self.cells, self.measure(judged), strict=True))
+
+
+def jobs() -> Iterator[Job]:
+    """Those that share a referee come together."""
+    for load in line_up.workloads():
+        yield from _on_workload(load)
+    yield from _on_pools()
+    for load, impls in capacity.CONTENDERS.items():
+        for impl in impls:
+            yield _capacity(load, impl)
+    for name, target in TARGETS.items():
+        cell = Cell("Targets.time_target", name, AUTO)
+        yield Job([cell], lambda _, target=target: [target()])
+    yield from _compiling()
+
+
+def prefix(load: Workload) -> str:
+    return load.effect.removesuffix("s").title()
+
+
+def _on_workload(load: Workload) -> Iterator[Job]:
+    name = versioned(load.name, SCENES[load.scene].version)
+
+    def job(benchmarks, measure, impl, **options):
+        cells = [Cell(prefix(load) + benchmark, name, impl) for benchmark in benchmarks]
+        return Job(cells, partial(measure, load, impl, **options), (load.effect, impl))
+
+    for impl in line_up.warm(load):
+        if impl == FLOOR:
+            yield job(["Frames.time_frame"], _frames, impl)
+        else:
+            figures = ["Frames.time_frame", "Quality.track_error", "Quality.track_bytes"]
+            yield job(figures, _frames, impl, quality=True)
+    for impl in line_up.setting_up(load):
+        yield job(["Start.time_setup"], _setup, impl)
+    for impl in line_up.in_phases(load):
+        yield job(["Phases.time_step", "Phases.time_draw"], _frames, impl, phases=("step", "draw"))
+    for impl in line_up.threaded(load) if available_threads() > 1 else []:
+        yield job(["Threads.time_threaded"], _frames, impl, threads=available_threads())
+    for impl in line_up.cold(load):
+        yield job(["Frames.time_cold"], _frames, impl, cold=True)
+
+
+def _frames(load, impl, judged, phases=("frame",), threads=1, cold=False, quality=False):
+    trial = timing.Trial(load, impl, threads, cold, _referee(load, cold) if judged else None)
+    for phase in phases:
+        # A judged sample costs a reference frame, and no other process takes one.
+        yield _median(partial(trial.sample, phase), 1 if judged else SAMPLES, threads)
+    if quality:
+        yield from (trial.error, trial.nbytes)
+
+
+@lru_cache(maxsize=1)
+def _referee(load, cold):
+    return Referee(load, cold)
+
+
+def _median(sample, most=SAMPLES, threads=1):
+    samples, deadline = [], perf_counter() + SECONDS
+    with WAITING if threads == 1 else Waiting():
+        while not samples or (len(samples) < most and perf_counter() < deadline):
+            samples.append(sample())
+    return median(samples)
+
+
+def _setup(load, impl, judged):
+    return [_median(partial(timing.time_setup, load, impl))]
+
+
+def _emit(count, impl, judged):
+    return [_median(partial(timing.time_emit, count, impl))]
+
+
+def _picked(cells, measurements: Iterable[Measurement]):
+    found = {each.case: each for each in measurements}
+    for cell in cells:
+        measurement = found[cell.metric, str(cell.parameter), cell.impl]
+        if measurement.failure:
+            raise AssertionError(f"{cell.impl}: {measurement.failure}")
+        yield measurement.value
+
+
+def _on_pools() -> Iterator[Job]:
+    load = explosion.WORKLOAD
+    axes = {
+        "Explosion.track_explosion": explosion.MOMENTS,
+        "Explosion.track_lifetime": explosion.MOMENTS,
+        "Pools.track_pool": explosion.STAGES,
+    }
+    for impl in line_up.through_an_explosion(load):
+        cells = [Cell(name, value, impl) for name, axis in axes.items() for value in axis]
+        measure = partial(_explode, cells, impl)
+        yield Job(cells, measure, (load.effect, impl))
+    for impl in load.kind.showcase:
+        for count in EMIT_COUNTS:
+            cell = Cell("Emit.time_emit", count, impl)
+            yield Job([cell], partial(_emit, count, impl), (load.effect, impl))
+
+
+def _explode(cells, impl, judged):
+    return _picked(cells, explosion.measure(impl))
+
+
+def _capacity(load, impl) -> Job:
+    cell = Cell("Capacity.track_capacity", load.name.partition(" n=")[0], impl)
+    return Job([cell], lambda _: _picked([cell], capacity.measure(load, impl)), (load.effect, impl))
+
+
+def _compiling() -> Iterator[Job]:
+    from fx.race import peers
+
+    for impl in peers.ENTRY_POINTS:
+        cell = Cell("Compile.track_compile", "first use", impl)
+        yield Job([cell], lambda _, impl=impl: [peers.time_compile(impl)])
+
+
+enter_peers()
+for plugin in plugins.listed():
+    plugins.load(plugin)

@@ -1,0 +1,140 @@
+"""The asv suite's plan, and asv itself on a few cases, in a scratch repository."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from fx.report import history, load
+
+ROOT = Path(__file__).parents[2]
+CLASSIC = "blobs 320x200 n=6"
+PLUGIN = """
+import os
+import fx
+
+@fx.register("my-wrong")
+class Wrong(fx.BlobKernel):
+    def fill(self, levels, x, y, strengths):
+        levels[:] = 7
+
+@fx.register("my-crash")
+class Crash(fx.BlobKernel):
+    def fill(self, levels, x, y, strengths):
+        os._exit(9)
+"""
+PLAN = """
+import json
+from benchmarks import plan
+from fx.registry import KINDS
+from fx.scenery import SCENES
+print(json.dumps({
+    "cells": [[*cell.key, job.entrant] for job in plan.jobs() for cell in job.cells],
+    "parents": [[e, r.name, r.parent] for e, kind in KINDS.items() for r in kind.catalog.values()],
+    "scenes": [name for name, scene in SCENES.items() if scene.suite],
+}))
+"""
+
+pytest.importorskip("asv")
+
+
+@pytest.fixture(scope="module")
+def plan():
+    """From another process, since the plan enters the peers in the registry."""
+    printed = subprocess.check_output([sys.executable, "-c", PLAN], cwd=ROOT, text=True)
+    return json.loads(printed.splitlines()[-1])
+
+
+def test_every_implementation_meets_its_parent(plan):
+    raced = {}
+    for benchmark, workload, _, entrant in plan["cells"]:
+        if benchmark.endswith("time_frame"):
+            raced.setdefault(tuple(entrant), set()).add(workload)
+    apart = [
+        name
+        for effect, name, parent in plan["parents"]
+        if not raced.get((effect, name), set()) & raced.get((effect, parent or name), set())
+    ]
+    assert apart == []
+
+
+def test_every_scene_is_timed_warm_and_cold_and_nothing_twice(plan):
+    for metric in "time_frame", "time_cold":
+        scenes = {cell[1].split()[0] for cell in plan["cells"] if cell[0].endswith(metric)}
+        assert scenes >= set(plan["scenes"])
+    assert len({tuple(cell[:3]) for cell in plan["cells"]}) == len(plan["cells"])
+
+
+def test_the_stored_benchmarks_keep_their_names(plan):
+    (first,) = (ROOT / "reports" / "results").glob("*/02c6fb32-*.json")
+    stored = {name for name in json.loads(first.read_text())["results"] if "peakmem" not in name}
+    assert stored <= {cell[0] for cell in plan["cells"]}
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    """After one run of a right, a wrong and a crashing implementation, and one of another."""
+    folder = tmp_path_factory.mktemp("project")
+    shutil.copytree(ROOT / "benchmarks", folder / "benchmarks")
+    for name in "asv.conf.json", "asv_plugin.py", ".gitignore":
+        shutil.copy(ROOT / name, folder)
+    (folder / "mine.py").write_text(PLUGIN)
+    identity = ["-c", "user.name=fx", "-c", "user.email=fx@example.com"]
+    for command in ["init", "-q"], ["add", "."], ["commit", "-qm", "First"]:
+        subprocess.run(["git", *identity, *command], cwd=folder, check=True)
+
+    def asv_run(impls, *more):
+        command = [sys.executable, "-m", "asv", "run", "--python=same", "--set-commit-hash=HEAD"]
+        return subprocess.run(
+            [*command, "-b", rf"BlobFrames.time_frame\('{CLASSIC}', '({impls})'", *more],
+            cwd=folder,
+            env=os.environ | {"FX_PLUGINS": "mine.py", "FX_MACHINE": "box"},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+
+    return folder, asv_run("cython-fixed|my-.*", "-a", "rounds=2"), asv_run("floor", "--quick")
+
+
+def test_a_run_keeps_a_sample_per_process_and_says_why_a_case_failed(project):
+    folder, first, second = project
+    assert (first.returncode, second.returncode) == (2, 0), first.stdout + first.stderr
+    found = load.load([folder / "reports" / "local"])
+    assert found.problems == []
+    ((run,),) = found.machines.values()
+    measured = {m.impl: m for m in history.newest([run]).measurements if m.value or m.failure}
+    assert measured.keys() == {"cython-fixed", "floor", "my-wrong", "my-crash"}
+    assert [len(measured[name].samples) for name in ("cython-fixed", "floor")] == [2, 1]
+    assert "expected" in measured["my-wrong"].failure
+    assert "crashed" in measured["my-crash"].failure
+    assert run.machine["compiler"] and not run.complete
+    entrants = run.entrants["blobs"]
+    assert entrants["cython-fixed"].fingerprint
+    assert load.measured_source(run, entrants["my-wrong"]) == (PLUGIN, True)
+
+
+def test_a_run_is_brief_and_leaves_tracked_files_alone(project):
+    folder, first, _ = project
+    assert len(first.stdout.splitlines()) < 25
+    assert subprocess.check_output(["git", "status", "--porcelain"], cwd=folder) == b""
+
+
+def test_a_machine_never_takes_the_stored_ones_name(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)
+    monkeypatch.delenv("FX_MACHINE", raising=False)
+    import asv_plugin
+
+    machine = {"machine": "box", "compiler": "cc", "flags": ""}
+    monkeypatch.setattr(asv_plugin, "describe_machine", lambda: machine)
+    monkeypatch.setattr(asv_plugin, "ROOT", tmp_path)
+    monkeypatch.setattr(asv_plugin, "STORED", tmp_path)
+    asv_plugin.name_machine()
+    assert asv_plugin.Machine.get_unique_machine_name() == "box"
+    (tmp_path / "box").mkdir()
+    asv_plugin.name_machine()
+    assert asv_plugin.Machine.get_unique_machine_name() == "box-local"
