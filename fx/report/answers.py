@@ -100,7 +100,8 @@ class _Witness:
     def outcome(self) -> str:
         tones = {tone(trial.timing, trial.base) for trial in self.trials}
         if "gain" in tones:
-            return "saves time" if len(tones) == 1 else "saves time only in some cases"
+            often = "in most cases" if self.share_of_gains > 1 / 2 else "only in some cases"
+            return "saves time" if len(tones) == 1 else f"saves time {often}"
         if "loss" in tones:
             return "costs time" if len(tones) == 1 else "saves nothing, and can cost time"
         return "makes no clear difference"
@@ -179,7 +180,8 @@ def _range(trials: Sequence[_Trial]) -> str:
     clear = sorted(
         trials, key=lambda trial: trial.speed_up ** trial.timing.differs_from(trial.base)
     )
-    return " to ".join(dict.fromkeys(map(str, (clear[0], clear[-1]))))
+    worst, best = str(clear[0]), str(clear[-1])
+    return best if worst == best else f"{worst.removesuffix(' ' + best.split()[-1])} to {best}"
 
 
 def _best(witnesses: Sequence[_Witness]) -> str:

@@ -1,4 +1,4 @@
-"""A workload's ladders, one for each backend, built from the records' parents."""
+"""A workload's ladders, built from the records' parents."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -33,7 +33,9 @@ class Step:
 
 @dataclass(frozen=True)
 class Ladder:
-    backend: str
+    #: The name of its first rung, timed or not.
+    foot: str
+    title: str
     summary: str
     steps: Sequence[Step]
     #: Whether it holds the workload's winner or the reader's own code.
@@ -62,19 +64,29 @@ def headline(standings: Standings, workload: str) -> Iterator[str]:
 
 
 def ladders(standings: Standings, workload: str) -> Iterator[Ladder]:
-    by_backend: dict[str, list[Rung]] = {}
+    """By backend, and of a backend's ladders the longest first. All plugins share one."""
+    groups: dict[tuple[str, str], list[Rung]] = {}
     for rung in standings.ladder(workload):
-        if rung.record.backend not in PEERS:
-            by_backend.setdefault(rung.record.backend, []).append(rung)
-    ranked = [*leaders(standings, workload), *by_backend]
-    first = next(
-        (backend for backend in ranked if backend in by_backend and backend != "plugin"), ""
-    )
-    for backend in sorted(by_backend, key=backend_order):
-        rungs = by_backend[backend]
-        steps = list(_steps(standings, workload, rungs))
-        summary = _summary(standings, workload, rungs)
-        yield Ladder(backend, summary, steps, open=backend in (first, "plugin"))
+        record = rung.record
+        if record.backend not in PEERS:
+            line = [record.name, *standings.ancestors(workload, record.name)]
+            *_, foot = (n for n in line if standings.record(workload, n).backend == record.backend)
+            key = record.backend, "plugins" if record.backend == "plugin" else foot
+            groups.setdefault(key, []).append(rung)
+    ours = [rung for (backend, _), rungs in groups.items() if backend != "plugin" for rung in rungs]
+    winner = _fastest(ours) if ours else None
+    previous = ""
+    for key in sorted(groups, key=lambda key: (backend_order(key[0]), -len(groups[key]))):
+        (backend, foot), rungs = key, groups[key]
+        is_first, previous = backend != previous, backend
+        leads = winner is not None and backend == winner.record.backend
+        yield Ladder(
+            foot,
+            f"{'In' if is_first else 'Also in'} {backend_title(backend)}",
+            _summary(standings, workload, rungs),
+            list(_steps(standings, workload, rungs)),
+            open=backend == "plugin" or winner in rungs or (leads and is_first),
+        )
 
 
 def other_changes(rung: Rung) -> str:
@@ -104,23 +116,34 @@ def _steps(standings: Standings, workload: str, rungs: Sequence[Rung]) -> Iterat
             for metric in CACHES
             if (timing := timings[metric].get(impl))
         ]
-        caveat = base and standings.caveat(workload, impl, base)
         is_plugin = rung.record.backend == "plugin"
         yield Step(
             rung.record,
             bars,
-            against=joined(base and f"against {base}", other_changes(rung), caveat),
+            against=_against(standings, workload, rung),
             facts=_facts(standings, workload, rung),
             aside=bool(base) and impl not in main_line and not is_plugin,
             minor=rung in inexact[1:] and not is_plugin,
         )
 
 
+def _fastest(rungs: Sequence[Rung]) -> Rung:
+    return min(rungs, key=lambda rung: (not rung.record.exact, rung.timing.median))
+
+
+def _against(standings: Standings, workload: str, rung: Rung) -> str:
+    if rung.base is None:
+        return f"its parent, {rung.record.parent}, was not timed here" * bool(rung.record.parent)
+    caveat = standings.caveat(workload, rung.record.name, rung.base.impl)
+    return joined(f"against {rung.base.impl}", other_changes(rung), caveat)
+
+
 def _summary(standings: Standings, workload: str, rungs: Sequence[Rung]) -> str:
-    first = rungs[0].timing
-    best = min(rungs, key=lambda rung: (not rung.record.exact, rung.timing.median)).timing
-    if best is first or rungs[0].record.backend == "plugin":
-        return f"{best.impl} takes {best}."
+    best = _fastest(rungs).timing
+    line = [best.impl, *standings.ancestors(workload, best.impl)]
+    first = next(rung.timing for rung in rungs if rung.record.name in line)
+    if best is first:
+        return f"{best.impl} takes {best}" + ", and is the fastest" * (len(rungs) > 1) + "."
     caveat = standings.caveat(workload, best.impl, first.impl, brief=True)
     return (
         f"From {first.impl} ({first}) to {best.impl} ({best}): "

@@ -18,6 +18,8 @@ from fx.report.load import measured_source
 
 #: Unchanged lines shown around each change.
 CONTEXT = 3
+#: A diff that adds more than this share of a file is a rewrite, which is easier read whole.
+REWRITE = 0.6
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,11 @@ class Listing:
     diff: list[CodeLine]
     #: By name, the parent's value and its own.
     switches: dict[str, tuple[str, str]]
+
+    @property
+    def is_rewrite(self) -> bool:
+        added = sum(line.kind == "added" for line in self.diff)
+        return added > REWRITE * len(_lines(self.source.text))
 
 
 class Listings:

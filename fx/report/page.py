@@ -114,7 +114,6 @@ def _environment() -> jinja2.Environment:
     environment.globals |= {"scenes": SCENES, "same_within": SAME_WITHIN}
     environment.filters |= {
         "asdict": asdict,
-        "backend_title": subjects.backend_title,
         "commands": _commands,
         "listed": blocks.listed,
         "scene_of": subjects.scene_of,

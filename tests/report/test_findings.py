@@ -37,16 +37,16 @@ def edit(run, name, text=None, **facts):
 def test_the_answers_follow_the_data(standings, made_up):
     found = answered(standings)
     assert {idea: (answer.verdict, answer.range) for idea, answer in found.items()} == {
-        "table": ("Yes", "1.67x faster to 4.00x faster"),
+        "table": ("Yes", "1.67x to 4.00x faster"),
         "fixed point": ("Sometimes", "1.20x slower to 2.00x faster"),
-        "interpolation": ("Yes, at a price", "1.33x faster to 2.00x faster"),
+        "interpolation": ("Yes, at a price", "1.33x to 2.00x faster"),
         "dynamic pool": ("It saves memory. For speed, no", "no clear difference"),
-        "compiling": ("Yes", "80.2x faster to 100x faster"),
+        "compiling": ("Yes", "80.2x to 100x faster"),
         "algorithm": ("Sometimes", "2.00x slower to 40.0x faster"),
     }
     assert texts(found["fixed point"].tables[CLASSIC]) == [
         ["pure Python", "1.20x slower", "1.20x slower", ""],
-        ["Cython", "2.00x faster", "1.50x faster", "1.50x faster to 2.00x faster"],
+        ["Cython", "2.00x faster", "1.50x faster", "1.50x to 2.00x faster"],
     ]
     assert "For blobs in pure Python, it costs time." in found["fixed point"].text
     assert "up to 57 levels off" in found["interpolation"].text
@@ -77,6 +77,19 @@ def test_each_rung_stands_against_its_parent(standings):
     assert python.summary == "From python-direct (40.0 ms) to python-table (10.0 ms): 4.00x faster."
     assert [step.against for step in plugins.steps] == ["against cython-table"]
     assert (python.open, cython.open, plugins.open) == (False, True, True)
+
+
+def test_a_second_chain_is_a_ladder_of_its_own(made_up):
+    run = made_up.run(without=["cython-direct"])
+    edit(run, "cython-table", parent="python-table")
+    found = [
+        ladder for ladder in ladders.ladders(Standings(run), CROWD) if ladder.foot != "plugins"
+    ]
+    assert [(ladder.title, ladder.summary) for ladder in found] == [
+        ("In Cython", "From cython-table (1.00 ms) to cython-fixed (500 µs): 2.00x faster."),
+        ("Also in Cython", "cython-multilevel takes 100 µs, and is the fastest."),
+    ]
+    assert found[0].steps[0].against == "its parent, python-table, was not timed here"
 
 
 def test_a_circle_of_parents_loses_no_rung(made_up):

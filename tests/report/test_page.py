@@ -184,7 +184,9 @@ def test_no_figure_misleads(browse, full_page):
     scene = tab.locator("#blobs .scene").inner_text()
     assert "pure Python, python-table: 100x faster" in scene and "python-fixed" not in scene
     expect(tab.locator("#winners tbody td:last-child").first).to_have_text("25.0x slower")
-    assert "From cython-direct (400 µs) to" in tab.locator("#ladder-blobs-cython").inner_text()
+    assert (
+        "From cython-direct (400 µs) to" in tab.locator("#ladder-blobs-cython-direct").inner_text()
+    )
     expect(tab.locator("#entrants tbody:visible").first).to_contain_text("a plain fill")
     assert tab.locator("#entrants tbody.minor:visible").count() == 0
     for chart in tab.locator(".chart").all():
