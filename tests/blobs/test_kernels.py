@@ -130,7 +130,7 @@ def test_bytes_stay_within_a_level_when_errors_pile_up(count):
     """Charges that share a place round alike, and the rest make every round of averages lose."""
     random = np.random.default_rng(count)
     for places in 1, 2, count:
-        positions = np.resize(random.uniform(-9, (210, 130), (places, 2)), (count, 2))
+        positions = np.resize(random.uniform(0, (203, 121), (places, 2)), (count, 2))
         assert_right(fx.Blobs((203, 121), positions, random.uniform(50, 2500), impl="cython-bytes"))
 
 

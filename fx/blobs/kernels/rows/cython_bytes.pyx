@@ -22,15 +22,14 @@ from libc.stdint cimport UINT8_MAX, int32_t, int64_t, uint8_t
 from libc.stdlib cimport abs
 
 from fx.blobs.kernels.formula cimport TOP_LEVEL, clamped
+from fx.blobs.kernels.rows.averages cimport LEAVES, average_runs
 from fx.blobs.kernels.rows.row_kernel cimport RowKernel
 from fx.core.canvas cimport Canvas
-from fx.core.compiler cimport always_inline_void, unaliased
+from fx.core.compiler cimport unaliased
 
 cdef enum:
-    LEAVES = 8  # of the tree of averages
     BLOCK = 16  # Patches start and end on a multiple of this, which spares their loop an odd end.
 
-cdef double overwhelming = OVERWHELMING
 # Each round of averages loses up to half a level. Rounding the entries up a little evens that out,
 # and leaves the true sum between 0.75 below the result and 1.75 above it.
 cdef float ROUNDING = 0.75
@@ -49,14 +48,13 @@ cdef struct Split:
 cdef class Bytes(RowKernel):
     cdef int64_t edition  # of the strengths that the format is for
     cdef object number_format
-    cdef object wider  # the 16-bit kernel, for charges that bytes cannot hold
+    cdef object wider  # the 16-bit kernel, for charges that this table cannot hold or cover
     cdef int shift  # an entry's fraction bits, which is also the number of rounds
     cdef int32_t[::1] reaches  # by plane
     cdef int32_t[:, ::1] planes  # by channel and charge, or -1 for no strength
     cdef uint8_t[:, :, ::1] table  # [plane, abs(dy), width + dx]
     cdef uint8_t[:, :, ::1] patches  # [plane, abs(dy), middle + dx]
     cdef uint8_t[::1] zeros  # the run of a leaf that has no charge
-    cdef uint8_t[:, :, :, ::1] computed  # [thread, charge off screen, fine or whole, x]
     cdef Source[:, ::1] sources  # by channel
     cdef int32_t[::1] source_counts
 
@@ -65,7 +63,6 @@ cdef class Bytes(RowKernel):
         self.planes = np.empty((charges.channels, charges.count), np.int32)
         self.table = self.patches = np.empty((0, 1, 1), np.uint8)
         self.zeros = np.zeros(charges.width, np.uint8)
-        self.computed = np.empty((team.most, LEAVES, 2, charges.width), np.uint8)
         fields = [(name, np.int32) for name in ("x", "y", "plane", "reach", "left", "right")]
         self.sources = np.empty((charges.channels, LEAVES), fields)
         self.source_counts = np.empty(charges.channels, np.int32)
@@ -74,25 +71,25 @@ cdef class Bytes(RowKernel):
 
     @property
     def nbytes(self):
-        held = self.planes, self.table, self.patches, self.zeros, self.computed, self.wider
+        held = self.planes, self.table, self.patches, self.zeros, self.wider
         return super().nbytes + sum([each.nbytes for each in held if each is not None])
 
     def draw(self, Canvas canvas not None):
-        if self.edition != self.charges.edition:
-            self.choose_format()
-        if self.number_format is None:
-            self.wider.draw(canvas)
-        else:
-            self.draw_rows(&canvas.pixels)
+        if not self.charges.off_screen:
+            if self.edition != self.charges.edition:
+                self.choose_format()
+            if self.number_format is not None:
+                self.draw_rows(&canvas.pixels)
+                return
+        if self.wider is None:
+            fixed = load_kernels("fx.blobs.kernels.rows.cython_fixed")
+            self.wider = fixed.Fixed(self.charges, self.team)
+        self.wider.draw(canvas)
 
     cdef int choose_format(self) except -1:
         cdef int channel, i
         wanted = byte_format(self.charges)
-        if wanted is None:
-            if self.wider is None:
-                fixed = load_kernels("fx.blobs.kernels.rows.cython_fixed")
-                self.wider = fixed.Fixed(self.charges, self.team)
-        else:
+        if wanted is not None:
             if wanted != self.number_format:
                 self.number_format = None  # in case there is no memory for the new tables
                 self.build_tables(wanted)
@@ -106,7 +103,7 @@ cdef class Bytes(RowKernel):
     cdef int build_tables(self, number_format) except -1:
         width, height = self.charges.width, self.charges.height
         self.shift = number_format.shift
-        numerators = [numerator(each, self.shift) for each in number_format.strengths]
+        numerators = [min(each, OVERWHELMING) * 2**self.shift for each in number_format.strengths]
         reaches = [int(min(each / UINT8_MAX + 1, max(width, height))) for each in numerators]
         self.reaches = np.array(reaches, np.int32)
         reach = max(reaches, default=1)
@@ -144,20 +141,13 @@ cdef class Bytes(RowKernel):
         cdef const Source *sources = &self.sources[channel, 0]
         cdef const uint8_t *runs[LEAVES]
         cdef Py_ssize_t width = self.columns, middle = self.patches.shape[2] // 2
-        cdef int k, dy, covered = self.source_counts[channel], count = covered
+        cdef int k, dy, count = self.source_counts[channel]
         cdef Source source
         for k in range(LEAVES):
             runs[k] = &self.zeros[0]
-        for k in range(covered):
+        for k in range(count):
             source = sources[k]
             runs[k] = &self.table[source.plane, abs(y - source.y), width - source.x]
-        for k in range(self.beyond_count):
-            if self.planes[channel, self.beyond[k]] >= 0:
-                runs[count] = &self.computed[thread, count, 0, 0]
-                compute_run(self, y, channel, self.beyond[k], <uint8_t *>runs[count])
-                count += 1
-
-        # Constant counts, so that each loop is compiled with just the averages that it needs.
         if self.shift == 1:
             average_runs(out, runs, 2, width)
         elif self.shift == 2:
@@ -167,7 +157,7 @@ cdef class Bytes(RowKernel):
         else:
             average_runs(out, runs, LEAVES, width)
 
-        for k in range(covered):
+        for k in range(count):
             source, dy = sources[k], abs(y - sources[k].y)
             if dy < source.reach:
                 add_levels(
@@ -175,29 +165,6 @@ cdef class Bytes(RowKernel):
                     &self.patches[source.plane, dy, middle + source.left - source.x],
                     source.right - source.left,
                 )
-        for k in range(covered, count):
-            add_levels(out, &self.computed[thread, k, 1, 0], width)
-
-
-cdef inline always_inline_void average_runs(
-    unaliased out, const uint8_t **runs, int count, Py_ssize_t width
-) noexcept nogil:
-    cdef Py_ssize_t x
-    cdef uint8_t level, other
-    # 0, where it is used. Given a literal 0, GCC merges two rounds and widens them to 16 bits.
-    cdef uint8_t nothing = runs[LEAVES - 1][0]
-    for x in range(width):
-        level = average(runs[0][x], runs[1][x])
-        if count > 2:
-            level = average(level, average(runs[2][x], runs[3][x]))
-        if count > 4:
-            other = average(runs[6][x], runs[7][x]) if count > 6 else nothing
-            level = average(level, average(average(runs[4][x], runs[5][x]), other))
-        (<uint8_t *>out)[x] = level
-
-
-cdef inline uint8_t average(uint8_t first, uint8_t second) noexcept nogil:
-    return (first + second) >> 1
 
 
 cdef inline void add_levels(unaliased out, const uint8_t *levels, Py_ssize_t count) noexcept nogil:
@@ -210,21 +177,8 @@ cdef inline void add_levels(unaliased out, const uint8_t *levels, Py_ssize_t cou
         row[x] += min(levels[x], room)
 
 
-cdef void compute_run(Bytes kernel, int y, int channel, int charge, uint8_t *fine) noexcept nogil:
-    """A row of entries for a charge that is off screen, and after it a row of its patch."""
-    cdef int x, width = kernel.charges.width, shift = kernel.shift
-    cdef float strength = numerator(kernel.charges.weights[channel, charge], shift)
-    cdef float centre = <float>kernel.charges.xs[charge]
-    cdef float dy = <float>(y - kernel.charges.ys[charge])
-    cdef uint8_t *whole = fine + width
-    cdef Split term
-    for x in range(width):
-        term = split(strength / distance(x - centre, dy), shift)
-        fine[x], whole[x] = term.fine, term.whole
-
-
 cdef void fill_tables(Bytes kernel, const float[::1] numerators) noexcept:
-    """In Cython, where it takes about as long as a few frames, so strengths are free to change."""
+    """In Cython, where it takes about as long as drawing two charges by the formula."""
     cdef uint8_t[:, :, ::1] table = kernel.table, patches = kernel.patches
     cdef float[::1] potentials = kernel.singles[0]
     cdef int dx, dy, plane, width = kernel.charges.width, shift = kernel.shift
@@ -232,26 +186,22 @@ cdef void fill_tables(Bytes kernel, const float[::1] numerators) noexcept:
     cdef float strength
     for dy in range(table.shape[1]):
         for dx in range(width):
-            potentials[dx] = 1 / distance(dx, dy)
+            potentials[dx] = <float>1 / sqrtf(max(dx * dx + dy * dy, 1))
         for plane in range(table.shape[0]):
             strength = numerators[plane]
             for x in range(width):
                 table[plane, dy, width + x] = split(strength * potentials[x], shift).fine
-            for x in range(1, width):
-                table[plane, dy, width - x] = table[plane, dy, width + x]
+            mirror(&table[plane, dy, 0], &table[plane, dy, width], width)
             if dy < patches.shape[1]:
                 for x in range(middle - BLOCK):
                     patches[plane, dy, middle + x] = split(strength * potentials[x], shift).whole
-                for x in range(1, middle - BLOCK):
-                    patches[plane, dy, middle - x] = patches[plane, dy, middle + x]
+                mirror(&patches[plane, dy, 0], &patches[plane, dy, middle], middle)
 
 
-cdef inline float numerator(double strength, int shift) noexcept nogil:
-    return <float>(min(strength, overwhelming) * (1 << shift))
-
-
-cdef inline float distance(float dx, float dy) noexcept nogil:
-    return sqrtf(max(dx * dx + dy * dy, <float>1))
+cdef inline void mirror(unaliased left, const uint8_t *right, Py_ssize_t half) noexcept nogil:
+    cdef Py_ssize_t x
+    for x in range(1, half):
+        (<uint8_t *>left)[half - x] = right[x]
 
 
 cdef inline Split split(float term, int shift) noexcept nogil:

@@ -40,6 +40,7 @@ cdef inline void sum_row(
     Quadrant kernel, real[:, ::1] sums, int thread, int y, int channel, uint8_t *out
 ) noexcept nogil:
     cdef Py_ssize_t centre, dy
+    cdef const float *row
     cdef real strength
     cdef int k, i
     clear(sums, thread, kernel.columns)
@@ -47,11 +48,12 @@ cdef inline void sum_row(
         i = kernel.covered[k]
         centre, dy = <Py_ssize_t>kernel.charges.xs[i], abs(y - <int>kernel.charges.ys[i])
         strength = <real>kernel.charges.weights[channel, i]
+        row = &kernel.table[dy, 0]
         # A constant stride is what lets the compiler vectorise the reads.
         if kernel.stride == 1:
-            add_both_sides(&sums[thread, 0], kernel.columns, &kernel.table[dy, 0], centre, strength, 1)
+            add_both_sides(&sums[thread, 0], kernel.columns, row, centre, strength, 1)
         else:
-            add_both_sides(&sums[thread, 0], kernel.columns, &kernel.table[dy, 0], centre, strength, 2)
+            add_both_sides(&sums[thread, 0], kernel.columns, row, centre, strength, 2)
     finish_row(kernel, sums, thread, y, channel, out)
 
 

@@ -11,6 +11,7 @@ from libc.stdint cimport uint8_t
 from fx.blobs.charges cimport Charges
 from fx.blobs.paint cimport levels_row, paint_row
 from fx.core.canvas cimport Canvas, Pixels
+from fx.core.compiler cimport unaliased
 from fx.core.team cimport Team
 
 cdef enum:
@@ -128,11 +129,13 @@ cdef void interpolate_strip(
         above, below = below, above
 
 
-cdef inline void widen(uint8_t *row, const uint8_t *samples, Py_ssize_t count) noexcept nogil:
+cdef inline void widen(unaliased out, const uint8_t *samples, Py_ssize_t count) noexcept nogil:
+    cdef uint8_t *row = <uint8_t *>out
     cdef Py_ssize_t i
+    cdef uint8_t left, right
     for i in range(count - 1):
-        row[2 * i] = samples[i]
-        row[2 * i + 1] = (samples[i] + samples[i + 1]) >> 1
+        left, right = samples[i], samples[i + 1]  # Clang vectorises only if both are read first.
+        row[2 * i], row[2 * i + 1] = left, (left + right) >> 1
     row[2 * count - 2] = samples[count - 1]
 
 
