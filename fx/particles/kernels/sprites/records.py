@@ -110,7 +110,7 @@ def records(catalog: Mapping[str, ParticleImplementation]) -> list[ParticleImple
             summary="folded runs, fetching ahead: the painter of auto",
             algorithm=IN_BANDS,
             parent="cython-sprites-folded",
-            change="Fetch the pixels under the next sprite while drawing this one.",
+            change="Ask for pixels before they are needed: those of the next sprite and band.",
         ),
     ]
 

@@ -32,6 +32,7 @@ cdef extern from *:
     void prefetch_far "fx_prefetch_far"(const void *address) noexcept nogil
 
 cdef enum:
+    BAND_BYTES = 250_000  # two bands and the frames fit a second-level cache
     LEAST_BAND_SHIFT = 3
     BANDS_PER_THREAD = 8  # so that threads finish together although some bands are busier
     MOST_SEGMENTS = 8192 // SEGMENT
@@ -42,8 +43,6 @@ cdef double MICROSECONDS_PER_SPRITE = 0.015, MICROSECONDS_PER_PIXEL = 0.0003
 # Sprites with this share of a band's area touch most of its cache lines.
 cdef double DENSE = 0.25
 
-import os
-cdef int BAND_BYTES = int(os.environ.get('BB', 330_000))
 unfolded = partial(Runs, folded=False)
 
 
@@ -83,10 +82,10 @@ cdef struct Stream:
 class TunedSprites(Painter):
     """Its switches turn off one idea each, for the rungs below it."""
 
-    def __init__(self, team, folded=True, streaming=True, prefetching=True):
+    def __init__(self, team, folded=True, prefetching=True):
         super().__init__(team)
         self.prepare = Runs if folded else unfolded
-        self.bands = Bands(team, streaming, prefetching)
+        self.bands = Bands(team, prefetching)
 
     @property
     def nbytes(self):
@@ -102,7 +101,7 @@ class TunedSprites(Painter):
 @cython.final
 cdef class Bands:
     cdef Team team
-    cdef bint streaming, prefetching, pierces, stale
+    cdef bint prefetching, pierces, stale
     cdef double area  # of a typical sprite
     cdef object looks, grids
     cdef const uint8_t[:, ::1] frames
@@ -110,8 +109,8 @@ cdef class Bands:
     cdef Py_ssize_t[::1] visible_counts
     cdef object visible, banded, stages
 
-    def __init__(self, Team team not None, bint streaming, bint prefetching):
-        self.team, self.streaming, self.prefetching = team, streaming, prefetching
+    def __init__(self, Team team not None, bint prefetching):
+        self.team, self.prefetching = team, prefetching
         self.visible = self.banded = self.stages = np.empty(0, np.uint8)
         self.starts = self.ends = np.empty((0, 0), np.intp)
         self.visible_counts = np.empty(team.most, np.intp)
@@ -324,7 +323,7 @@ cdef class Bands:
         cdef const Pixels *pixels = &job.pixels
         cdef int upcoming = band + job.parts
         cdef Stream stream = Stream(pixels.data, 0, 0, 0)
-        if self.streaming and upcoming < job.bands and pixels.pixel_stride == pixels.depth:
+        if self.prefetching and upcoming < job.bands and pixels.pixel_stride == pixels.depth:
             if self.is_dense(job, band) and self.is_dense(job, upcoming):
                 stream.row += (upcoming << job.band_shift) * pixels.row_stride
                 stream.rows_left = rows_in(job, upcoming)
@@ -345,7 +344,8 @@ cdef inline always_inline_void paint_entries(
     cdef Py_ssize_t i, x, y, first, last, ahead
     cdef uint8_t *corner
     for i in range(count):
-        fetch_share(&stream, &job.pixels)
+        if prefetching:
+            fetch_share(&stream, &job.pixels)
         frame, x, y = &frames[entries[i].frame], entries[i].x, entries[i].y - top
         first, last = frame.row_starts[max(-y, 0)], frame.row_starts[min(height - y, frame.height)]
         corner = rows + y * pitch + 4 * x
