@@ -57,11 +57,16 @@ cdef inline uint32_t premultiplied(uint32_t word, int alpha_shift) noexcept nogi
 
 cdef inline uint32_t straightened(uint32_t word, int alpha_shift) noexcept nogil:
     """Undo `premultiplied`. Added light can be brighter than its alpha, which then rises to it."""
+    word = rotated(word, 24 - alpha_shift)
     cdef int32_t a = word & 255u, b = word >> 8 & 255u, c = word >> 16 & 255u, d = word >> 24
     cdef int32_t alpha = max(max(a, b), max(c, d)), one = 1
     cdef float gain = <float>255 / <float>max(alpha, one)
-    word = gained(a, gain) | gained(b, gain) << 8 | gained(c, gain) << 16 | gained(d, gain) << 24
-    return word & ~(255u << alpha_shift) | <uint32_t>alpha << alpha_shift
+    word = gained(a, gain) | gained(b, gain) << 8 | gained(c, gain) << 16 | <uint32_t>alpha << 24
+    return rotated(word, 8 + alpha_shift)
+
+
+cdef inline uint32_t rotated(uint32_t word, int bits) noexcept nogil:
+    return word << (bits & 31) | word >> (-bits & 31)
 
 
 cdef inline uint32_t gained(int32_t channel, float gain) noexcept nogil:

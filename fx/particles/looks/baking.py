@@ -19,13 +19,13 @@ def bake(look: Look) -> Frames:
     if look.blend != "alpha":
         tints[:, 3] = stencil  # Light hides nothing, and a stencil hides all that it is on.
     sheet = Sheet(boxes.prod(axis=2), stencil)
-    shown, picture = None, np.empty((0, 0, 4), np.uint8)
+    shown, picture = None, np.empty((0, 0, 4), np.uint16)
     for step, (number, (width, height), angles) in enumerate(
         zip(plan.image_numbers.tolist(), plan.sizes.tolist(), plan.angles, strict=True)
     ):
         if shown != (number, width, height):
             shown = number, width, height
-            picture = np.zeros((height + 2, width + 2, 4), np.uint8)
+            picture = np.zeros((height + 2, width + 2, 4), np.uint16)
             if width:
                 rgba = images.render(look.image[number], width, height, stencil)
                 picture[1:-1, 1:-1] = rgba[..., BGRA]

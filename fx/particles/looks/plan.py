@@ -11,11 +11,9 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Wholes = NDArray[np.intp]
 
-#: Detail that the eye barely sees is given up to stay under this, which keeps frames in cache.
-LEAN_PIXELS = 1 << 19
+LEVELS_PER_STEP = 4
 #: No look is baked into more.
 MAX_PIXELS = 1 << 23
-LEVELS_PER_STEP = 4
 
 
 class Detail(NamedTuple):
@@ -25,7 +23,10 @@ class Detail(NamedTuple):
     starts: int
 
 
-FINEST, SMOOTH, COARSEST = Detail(256, 128, 16), Detail(32, 32, 4), Detail(8, 16, 1)
+FINEST, COARSEST = Detail(256, 128, 16), Detail(8, 16, 1)
+#: To get under each number of pixels, detail is given up as far as the one beside it. The first
+#: loses little that an eye can see, and keeps a look quick to bake and near the cache.
+BUDGETS = {1 << 19: Detail(32, 32, 4), 1 << 21: Detail(16, 32, 2), MAX_PIXELS: COARSEST}
 
 
 class Recipe(NamedTuple):
@@ -109,7 +110,7 @@ def plan_for(recipe: Recipe) -> Plan:
     steps = min(math.ceil(changes) + 1, FINEST.steps)
     directions = max(1 << int(math.pi * side).bit_length(), COARSEST.directions)
     turns = min(directions, _turns(recipe, FINEST))
-    for least, budget in (SMOOTH, LEAN_PIXELS), (COARSEST, MAX_PIXELS):
+    for budget, least in BUDGETS.items():
         while (pixels := (plan := _grid(recipe, steps, turns)).pixels) > budget:
             if turns > _turns(recipe, least) and (turns * 2 >= steps or steps <= least.steps):
                 turns //= 2

@@ -2,14 +2,18 @@
 # staged: loaded in that form, painted, and stored back. That costs per pixel of the target, not per
 # pixel of every sprite, and rounds a layer's colours once instead of at each blend.
 
-from libc.stdint cimport uint8_t, uint32_t
-from libc.string cimport memcmp, memcpy
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
 from fx.core.blending cimport common_bits, premultiplied, straightened
 from fx.core.canvas cimport Pixels, get_bytes, put_bytes
+from fx.core.compiler cimport trailing_zeros
 
 cdef enum:
-    SEGMENT = 32  # the most pixels that are loaded or stored at a time
+    # A tile's chosen rows, a bit each, are gathered end to end to be converted in one long loop.
+    TILE_WIDTH = 16
+    TILE_HEIGHT = 64
+    TILE_PIXELS = TILE_WIDTH * TILE_HEIGHT
     ALPHA_SHIFT = 24
 
 
@@ -33,28 +37,130 @@ cdef inline bint is_opaque(const Pixels *pixels, int top, int bottom) noexcept n
     return True
 
 
-cdef inline int alpha_shift_of(const Pixels *pixels) noexcept nogil:
-    """The byte that red, green and blue leave over."""
-    return 0 + 8 + 16 + 24 - pixels.shifts[0] - pixels.shifts[1] - pixels.shifts[2]
+cdef inline uint64_t row_bits(int first, int last) noexcept nogil:
+    return ~<uint64_t>0 >> (TILE_HEIGHT - (last - first)) << first
 
 
-cdef inline void read_words(
-    const Pixels *pixels, const uint8_t *at, Py_ssize_t count, uint32_t *words
+cdef inline void load_tile(
+    const Pixels *pixels, int x, int top, uint64_t rows, uint32_t *stage
 ) noexcept nogil:
-    """As straight 0xAARRGGBB."""
-    cdef Py_ssize_t i
-    cdef bint packed = pixels.channel_stride == 1 and pixels.pixel_stride == pixels.depth
-    cdef uint32_t red = pixels.shifts[0], green = pixels.shifts[1], blue = pixels.shifts[2]
-    cdef uint32_t alpha = alpha_shift_of(pixels), word
-    if packed and pixels.depth == 4:
-        memcpy(words, at, 4 * count)
-    elif packed:
+    """`stage` is as wide as the target, and starts at row `top`."""
+    cdef uint32_t words[TILE_PIXELS]
+    cdef Py_ssize_t width = min(<int>TILE_WIDTH, pixels.width - x), done = 0
+    cdef Py_ssize_t count = gather(pixels, x, top, rows, words)
+    if pixels.opaque:
+        premultiply(words, words, count)
+    while rows:
+        copy_row(stage + trailing_zeros(rows) * pixels.width + x, words + done, width)
+        rows, done = rows & (rows - 1), done + width
+
+
+cdef inline void store_tile(
+    const Pixels *pixels, int x, int top, uint64_t rows, const uint32_t *stage
+) noexcept nogil:
+    """A layer's pixels that painting did not change keep their finer, straight colour."""
+    cdef uint32_t words[TILE_PIXELS]
+    cdef uint32_t straight[TILE_PIXELS]
+    cdef uint32_t before[TILE_PIXELS]
+    cdef uint32_t changed, kept
+    cdef Py_ssize_t i, width = min(<int>TILE_WIDTH, pixels.width - x), count = 0
+    cdef uint64_t left = rows
+    while left:
+        copy_row(words + count, stage + trailing_zeros(left) * pixels.width + x, width)
+        left, count = left & (left - 1), count + width
+    if pixels.opaque and common_bits(words, count) >> ALPHA_SHIFT != 255:
+        gather(pixels, x, top, rows, straight)
+        premultiply(before, straight, count)
         for i in range(count):
-            words[i] = at[3 * i] | at[3 * i + 1] << 8 | at[3 * i + 2] << 16
+            changed, kept = straightened(words[i], ALPHA_SHIFT), straight[i]
+            words[i] = kept if words[i] == before[i] else changed
+    scatter(pixels, x, top, rows, words, count)
+
+
+cdef inline void copy_row(void *to, const void *source, Py_ssize_t width) noexcept nogil:
+    if width == TILE_WIDTH:
+        memcpy(to, source, 4 * TILE_WIDTH)  # A constant length needs no call.
     else:
+        memcpy(to, source, 4 * width)
+
+
+cdef inline void premultiply(uint32_t *to, const uint32_t *words, Py_ssize_t count) noexcept nogil:
+    cdef uint32_t some = 0, every = 0xFFFFFFFFu
+    cdef Py_ssize_t i
+    for i in range(count):
+        some |= words[i]
+        every &= words[i]
+    # A layer is mostly cleared or opaque, and neither needs the multiplications.
+    if some and every >> ALPHA_SHIFT != 255:
         for i in range(count):
-            words[i] = get_bytes(pixels, at + i * pixels.pixel_stride)
-    if not is_argb(pixels):
+            to[i] = premultiplied(words[i], ALPHA_SHIFT)
+    elif to != words:
+        memcpy(to, words, 4 * count)
+
+
+cdef inline Py_ssize_t gather(
+    const Pixels *pixels, int x, int top, uint64_t rows, uint32_t *words
+) noexcept nogil:
+    """Read a tile's rows as straight 0xAARRGGBB. Return how many pixels that is."""
+    cdef Py_ssize_t i, width = min(<int>TILE_WIDTH, pixels.width - x), count = 0
+    cdef bint packed = pixels.channel_stride == 1 and pixels.pixel_stride == pixels.depth
+    cdef Pixels own = pixels[0]  # A copy, which the stores below cannot be thought to change.
+    cdef const uint8_t *at
+    while rows:
+        at = own.data + (top + trailing_zeros(rows)) * own.row_stride + x * own.pixel_stride
+        if packed and own.depth == 4:
+            copy_row(words + count, at, width)
+        elif packed:
+            for i in range(width):
+                words[count + i] = at[3 * i] | at[3 * i + 1] << 8 | at[3 * i + 2] << 16
+        else:
+            for i in range(width):
+                words[count + i] = get_bytes(&own, at + i * own.pixel_stride)
+        rows, count = rows & (rows - 1), count + width
+    reorder(pixels, words, count, True)
+    return count
+
+
+cdef inline void scatter(
+    const Pixels *pixels, int x, int top, uint64_t rows, uint32_t *words, Py_ssize_t count
+) noexcept nogil:
+    """Undo `gather`, using `words` as scratch."""
+    cdef Py_ssize_t i, width = min(<int>TILE_WIDTH, pixels.width - x)
+    cdef bint packed = pixels.channel_stride == 1 and pixels.pixel_stride == pixels.depth
+    cdef Pixels own = pixels[0]
+    cdef uint8_t *at
+    cdef uint32_t word
+    reorder(pixels, words, count, False)
+    while rows:
+        at = own.data + (top + trailing_zeros(rows)) * own.row_stride + x * own.pixel_stride
+        if packed and own.depth == 4:
+            copy_row(at, words, width)
+        elif packed:
+            for i in range(width):
+                word = words[i]
+                at[3 * i], at[3 * i + 1], at[3 * i + 2] = word, word >> 8, word >> 16
+        else:
+            for i in range(width):
+                put_bytes(&own, at + i * own.pixel_stride, words[i])
+        rows, words = rows & (rows - 1), words + width
+
+
+cdef inline void reorder(
+    const Pixels *pixels, uint32_t *words, Py_ssize_t count, bint to_argb
+) noexcept nogil:
+    """Move the channels from the target's order to ours, or back."""
+    cdef uint32_t red = pixels.shifts[0], green = pixels.shifts[1], blue = pixels.shifts[2]
+    cdef uint32_t alpha = 0 + 8 + 16 + 24 - red - green - blue  # The byte that is left over.
+    cdef uint32_t word
+    cdef Py_ssize_t i
+    if is_argb(pixels):
+        return
+    if red == 0 and green == 8 and blue == 16:
+        # Every array of bytes: one swap, in half the time.
+        for i in range(count):
+            word = words[i] & 0x00FF00FFu
+            words[i] = words[i] ^ word | word << 16 | word >> 16
+    elif to_argb:
         for i in range(count):
             word = words[i]
             words[i] = (
@@ -63,17 +169,7 @@ cdef inline void read_words(
                 | (word >> green & 255u) << 8
                 | word >> blue & 255u
             )
-
-
-cdef inline void write_words(
-    const Pixels *pixels, uint8_t *at, Py_ssize_t count, uint32_t *words
-) noexcept nogil:
-    """Undo `read_words`, using `words` as scratch."""
-    cdef Py_ssize_t i
-    cdef bint packed = pixels.channel_stride == 1 and pixels.pixel_stride == pixels.depth
-    cdef uint32_t red = pixels.shifts[0], green = pixels.shifts[1], blue = pixels.shifts[2]
-    cdef uint32_t alpha = alpha_shift_of(pixels), word
-    if not is_argb(pixels):
+    else:
         for i in range(count):
             word = words[i]
             words[i] = (
@@ -82,52 +178,3 @@ cdef inline void write_words(
                 | (word >> 8 & 255u) << green
                 | (word & 255u) << blue
             )
-    if packed and pixels.depth == 4:
-        memcpy(at, words, 4 * count)
-    elif packed:
-        for i in range(count):
-            word = words[i]
-            at[3 * i], at[3 * i + 1], at[3 * i + 2] = word, word >> 8, word >> 16
-    else:
-        for i in range(count):
-            put_bytes(pixels, at + i * pixels.pixel_stride, words[i])
-
-
-cdef inline void premultiply(uint32_t *words, Py_ssize_t count) noexcept nogil:
-    cdef uint32_t some = 0
-    cdef Py_ssize_t i
-    for i in range(count):
-        some |= words[i]
-    # A layer is mostly cleared or opaque, and neither needs the multiplications.
-    if some and common_bits(words, count) >> ALPHA_SHIFT != 255:
-        for i in range(count):
-            words[i] = premultiplied(words[i], ALPHA_SHIFT)
-
-
-cdef inline void load_segment(
-    const Pixels *pixels, int x, int y, Py_ssize_t count, uint32_t *stage
-) noexcept nogil:
-    read_words(pixels, pixels.data + y * pixels.row_stride + x * pixels.pixel_stride, count, stage)
-    if pixels.opaque:
-        premultiply(stage, count)
-
-
-cdef inline void store_segment(
-    const Pixels *pixels, int x, int y, Py_ssize_t count, uint32_t *stage
-) noexcept nogil:
-    """A layer's pixels that painting did not change keep their finer, straight colour."""
-    cdef uint8_t *at = pixels.data + y * pixels.row_stride + x * pixels.pixel_stride
-    cdef uint32_t straight[SEGMENT]
-    cdef uint32_t before[SEGMENT]
-    cdef uint32_t changed, kept
-    cdef Py_ssize_t i
-    if pixels.opaque and common_bits(stage, count) >> ALPHA_SHIFT != 255:
-        read_words(pixels, at, count, straight)
-        memcpy(before, straight, 4 * count)
-        premultiply(before, count)
-        if memcmp(before, stage, 4 * count) == 0:
-            return
-        for i in range(count):
-            changed, kept = straightened(stage[i], ALPHA_SHIFT), straight[i]
-            stage[i] = kept if stage[i] == before[i] else changed
-    write_words(pixels, at, count, stage)

@@ -2,15 +2,17 @@
 
 import numpy as np
 
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint32_t, uint64_t
 
 from fx.core.canvas cimport Canvas, Pixels
 from fx.particles.looks.staging cimport (
-    SEGMENT,
+    TILE_HEIGHT,
+    TILE_WIDTH,
     is_native,
     is_opaque,
-    load_segment,
-    store_segment,
+    load_tile,
+    row_bits,
+    store_tile,
 )
 
 
@@ -20,22 +22,24 @@ def needs_stage(Canvas canvas not None):
 
 def load(Canvas canvas not None):
     """The canvas as (height, width) premultiplied words."""
-    cdef const Pixels *pixels = &canvas.pixels
-    cdef int y, x, segment
-    result = np.empty((pixels.height, pixels.width), np.uint32)
-    cdef uint32_t[:, ::1] stage = result
-    for y in range(pixels.height):
-        for segment in range((pixels.width + SEGMENT - 1) // SEGMENT):
-            x = segment * SEGMENT
-            load_segment(pixels, x, y, min(<int>SEGMENT, pixels.width - x), &stage[y, x])
-    return result
+    stage = np.empty((canvas.pixels.height, canvas.pixels.width), np.uint32)
+    exchange(&canvas.pixels, stage, True)
+    return stage
 
 
-def store(Canvas canvas not None, uint32_t[:, ::1] stage):
+def store(Canvas canvas not None, stage):
     """Put back what `load` gave."""
-    cdef const Pixels *pixels = &canvas.pixels
-    cdef int y, x, segment
-    for y in range(pixels.height):
-        for segment in range((pixels.width + SEGMENT - 1) // SEGMENT):
-            x = segment * SEGMENT
-            store_segment(pixels, x, y, min(<int>SEGMENT, pixels.width - x), &stage[y, x])
+    exchange(&canvas.pixels, stage, False)
+
+
+cdef void exchange(const Pixels *pixels, uint32_t[:, ::1] stage, bint loading) noexcept:
+    cdef int band, tile, top
+    cdef uint64_t rows
+    for band in range((pixels.height + TILE_HEIGHT - 1) // TILE_HEIGHT):
+        top = band * TILE_HEIGHT
+        rows = row_bits(0, min(<int>TILE_HEIGHT, pixels.height - top))
+        for tile in range((pixels.width + TILE_WIDTH - 1) // TILE_WIDTH):
+            if loading:
+                load_tile(pixels, tile * TILE_WIDTH, top, rows, &stage[top, 0])
+            else:
+                store_tile(pixels, tile * TILE_WIDTH, top, rows, &stage[top, 0])

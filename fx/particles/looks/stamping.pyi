@@ -9,7 +9,7 @@ class Sheet:
     def __init__(self, areas: NDArray[np.intp], stencil: bool) -> None: ...
     def stamp(
         self,
-        picture: NDArray[np.uint8],
+        picture: NDArray[np.uint16],
         tint: Sequence[float],
         angles: NDArray[np.float64],
         sizes: NDArray[np.intp],

@@ -3,12 +3,17 @@
 import numpy as np
 
 cimport cython
-from libc.math cimport cos, sin
-from libc.stdint cimport int32_t, uint8_t, uint32_t
+from libc.math cimport cos, lround, sin
+from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libc.string cimport memmove
 
 cdef enum:
+    ONE = 1 << 16  # in the fixed point of places and tints
     ALPHA = 3
+
+# A picture's pixel is a uint64 of four 16-bit lanes, so one multiplication weighs all its channels.
+cdef extern from *:
+    const uint64_t EACH_LANE "0x0001000100010001ULL"
 
 
 @cython.final
@@ -19,80 +24,47 @@ cdef class Sheet:
     cdef int32_t[:, ::1] boxes
     cdef Py_ssize_t used, count
     cdef bint stencil
-    cdef float tint[4]
 
     def __init__(self, areas, bint stencil):
         self.words = np.empty(areas.sum() + 1, np.uint32)
         self.boxes = np.empty((areas.size, 5), np.int32)
         self.stencil = stencil
 
-    def stamp(
-        self, const uint8_t[:, :, ::1] picture, tint, const double[::1] angles,
-        const Py_ssize_t[:, :] sizes,
-    ):
+    def stamp(self, picture, tint, const double[::1] angles, const Py_ssize_t[:, :] sizes):
         """Add a frame per angle and size. `picture` is premultiplied, with a clear border."""
+        cdef const uint64_t[:, ::1] lanes = picture.view(np.uint64)[..., 0]
+        cdef uint32_t[4] gains = [round(share * ONE) for share in tint]
         cdef Py_ssize_t turn
-        cdef int width, height
-        self.tint = tint
         for turn in range(len(angles)):
-            width, height = sizes[turn, 0], sizes[turn, 1]
-            if angles[turn] == 0:
-                self.copy(picture, width, height)
-            else:
-                self.turn(picture, angles[turn], width, height)
-            self.trim(width, height)
+            self.turn(lanes, gains, angles[turn], sizes[turn, 0], sizes[turn, 1])
+            self.trim(sizes[turn, 0], sizes[turn, 1])
 
     def finish(self):
         """The `pixels` and `boxes` of Frames."""
         words = np.array(self.words[:self.used])
         return words.view(np.uint8).reshape(-1, 4), np.asarray(self.boxes)
 
-    cdef void copy(self, const uint8_t[:, :, ::1] picture, int width, int height) noexcept:
-        cdef Py_ssize_t x, y, k
-        cdef float color[4]
-        for y in range(height):
-            for x in range(width):
-                for k in range(4):
-                    color[k] = picture[y + 1, x + 1, k]
-                self.words[self.used + y * width + x] = self.tinted(color)
-
     cdef void turn(
-        self, const uint8_t[:, :, ::1] picture, double angle, int width, int height
+        self, const uint64_t[:, ::1] picture, const uint32_t *gains, double angle,
+        int width, int height,
     ) noexcept:
-        """Each pixel is a bilinear sample from where the turn took it from."""
-        cdef float along = cos(angle), across = sin(angle), dx, dy, u, v, upper, lower
-        cdef float middle_u = (picture.shape[1] - 1) * 0.5, middle_v = (picture.shape[0] - 1) * 0.5
-        cdef float color[4]
-        cdef Py_ssize_t x, y, k, column, row
-        cdef uint32_t word
+        """Each pixel is a bilinear sample of the picture, at the place (u, v) that it came from."""
+        cdef int along = lround(cos(angle) * ONE), across = lround(sin(angle) * ONE)
+        cdef int last_u = (picture.shape[1] - 1) * ONE, last_v = (picture.shape[0] - 1) * ONE
+        cdef int x, y, u, v, row, column
+        cdef uint32_t[::1] words = self.words[self.used:]
+        cdef uint64_t upper, lower
         for y in range(height):
+            u = (last_u + (1 - width) * along + (2 * y + 1 - height) * across) >> 1
+            v = (last_v - (1 - width) * across + (2 * y + 1 - height) * along) >> 1
             for x in range(width):
-                dx, dy = x - (width - 1) * 0.5, y - (height - 1) * 0.5
-                u, v = middle_u + dx * along + dy * across, middle_v + dy * along - dx * across
-                word = 0
-                if 0 < u < 2 * middle_u and 0 < v < 2 * middle_v:
-                    column, row = <Py_ssize_t>u, <Py_ssize_t>v
-                    u, v = u - column, v - row
-                    for k in range(4):
-                        upper = between(picture[row, column, k], picture[row, column + 1, k], u)
-                        lower = between(
-                            picture[row + 1, column, k], picture[row + 1, column + 1, k], u
-                        )
-                        color[k] = between(upper, lower, v)
-                    word = self.tinted(color)
-                self.words[self.used + y * width + x] = word
-
-    cdef inline uint32_t tinted(self, const float *color) noexcept:
-        cdef float gain = 1, alpha = color[ALPHA], half = 0.5
-        cdef uint32_t word = 0
-        cdef int k
-        if self.stencil:
-            if alpha < 127.5:
-                return 0
-            gain = 255 / alpha
-        for k in range(4):
-            word |= <uint32_t>(min(color[k], alpha) * gain * self.tint[k] + half) << 8 * k
-        return word
+                words[y * width + x] = 0
+                if 0 < u < last_u and 0 < v < last_v:
+                    row, column = v >> 16, u >> 16
+                    upper = between(picture[row, column], picture[row, column + 1], u)
+                    lower = between(picture[row + 1, column], picture[row + 1, column + 1], u)
+                    words[y * width + x] = tinted(between(upper, lower, v), gains, self.stencil)
+                u, v = u + along, v - across
 
     cdef void trim(self, int width, int height) noexcept:
         """Cut the newest frame down to what is not clear, and record where that lies."""
@@ -115,5 +87,20 @@ cdef class Sheet:
         self.count += 1
 
 
-cdef inline float between(float start, float stop, float share) noexcept:
-    return start + (stop - start) * share
+cdef inline uint64_t between(uint64_t start, uint64_t stop, int place) noexcept:
+    """Interpolate by the fraction in `place`, to 8 bits."""
+    cdef uint64_t share = place >> 8 & 255
+    return (start * (256 - share) + stop * share + 128 * EACH_LANE) >> 8 & 255 * EACH_LANE
+
+
+cdef inline uint32_t tinted(uint64_t lanes, const uint32_t *gains, bint stencil) noexcept:
+    cdef uint32_t word = 0, channel, alpha = lanes >> 16 * ALPHA
+    cdef int k
+    if stencil and alpha < 128:
+        return 0
+    for k in range(4):
+        channel = lanes >> 16 * k & 255
+        if stencil:
+            channel = (channel * 255 + alpha // 2) // alpha
+        word |= (channel * gains[k] + ONE // 2) >> 16 << 8 * k
+    return word

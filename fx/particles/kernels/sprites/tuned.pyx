@@ -11,20 +11,23 @@ from fx.particles.looks.painter import Painter
 
 cimport cython
 from cython.parallel cimport prange, threadid
-from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t
+from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t, uint64_t
 
 from fx.core.canvas cimport Canvas, Pixels
-from fx.core.compiler cimport always_inline_void
+from fx.core.compiler cimport always_inline_void, prefetch
 from fx.core.team cimport Team
 from fx.particles.kernels.sprites.runs cimport Frame, blend_clipped, blend_whole
 from fx.particles.looks.choosing cimport Grid, frame_number
 from fx.particles.looks.staging cimport (
-    SEGMENT,
+    TILE_HEIGHT,
+    TILE_WIDTH,
     is_native,
     is_opaque,
-    load_segment,
-    store_segment,
+    load_tile,
+    row_bits,
+    store_tile,
 )
+
 
 cdef extern from *:
     """#define fx_prefetch_far(address) FX_GNU(__builtin_prefetch(address, 1, 2), (void)0)"""
@@ -34,8 +37,10 @@ cdef extern from *:
 cdef enum:
     BAND_BYTES = 250_000  # two bands and the frames fit a second-level cache
     LEAST_BAND_SHIFT = 3
+    WARM_FRAME_BYTES = 1_000_000  # more frames than this do not stay in that cache
+    FETCHED_BYTES = 4096  # of a frame; the CPU has seen the pattern by then
     BANDS_PER_THREAD = 8  # so that threads finish together although some bands are busier
-    MOST_SEGMENTS = 8192 // SEGMENT
+    MOST_TILES = 8192 // TILE_WIDTH
     CACHE_LINE = 64
     LINE_OF_COUNTS = 16  # keeps the threads' counters on cache lines of their own
 
@@ -71,6 +76,7 @@ cdef struct Job:
     Entry *banded
     Py_ssize_t count
     int parts, bands, band_shift
+    bint frames_are_cold
 
 
 cdef struct Stream:
@@ -101,7 +107,7 @@ class TunedSprites(Painter):
 @cython.final
 cdef class Bands:
     cdef Team team
-    cdef bint prefetching, pierces, stale
+    cdef bint frames_are_cold, prefetching, pierces, stale
     cdef double area  # of a typical sprite
     cdef object looks, grids
     cdef const uint8_t[:, ::1] frames
@@ -134,6 +140,7 @@ cdef class Bands:
         self.grids = grids(self.looks)
         self.pierces = PLAIN in self.looks and self.looks[PLAIN].pierces
         self.area = sum([look.area for look in looks]) / max(len(looks), 1)
+        self.frames_are_cold = sum([look.nbytes for look in looks]) > WARM_FRAME_BYTES
         self.stale = False
         return 0
 
@@ -150,6 +157,7 @@ cdef class Bands:
         job.pixels, job.count = canvas.pixels, len(x)
         job.x, job.y, job.age, job.look, job.turn = &x[0], &y[0], &age[0], &look[0], &turn[0]
         job.grids, job.frames = <const Grid *>&grid_rows[0, 0], <const Frame *>&self.frames[0, 0]
+        job.frames_are_cold = self.frames_are_cold
         job.parts = self.team.size_for(
             job.count * (MICROSECONDS_PER_SPRITE + MICROSECONDS_PER_PIXEL * self.area)
         )
@@ -158,7 +166,7 @@ cdef class Bands:
         self.draw_bands(&job)
 
     cdef int choose_bands(self, Job *job) except -1:
-        cdef int rows = min(BAND_BYTES // (4 * job.pixels.width), 2 * job.pixels.height)
+        cdef int rows = min(BAND_BYTES // (4 * job.pixels.width), TILE_HEIGHT)
         if job.parts > 1:
             rows = min(rows, job.pixels.height // (BANDS_PER_THREAD * job.parts))
         job.band_shift = LEAST_BAND_SHIFT
@@ -284,26 +292,31 @@ cdef class Bands:
     cdef void draw_staged(
         self, const Job *job, int band, int top, int bottom, uint32_t *stage
     ) noexcept nogil:
-        """Stage only the rows that sprites reach in each column of segments."""
-        cdef int firsts[MOST_SEGMENTS]
-        cdef int lasts[MOST_SEGMENTS]
-        cdef int part, segment, left, right, width = job.pixels.width
+        """Stage only the rows that sprites reach in each tile."""
+        cdef uint64_t reached[MOST_TILES]
+        cdef int part, tile, left, right, width = job.pixels.width
+        cdef int tiles = (width - 1) // TILE_WIDTH + 1
+        cdef uint64_t rows
         cdef Py_ssize_t i
         cdef Entry entry
         cdef const Frame *frame
-        for segment in range((width - 1) // SEGMENT + 1):
-            firsts[segment], lasts[segment] = bottom, top
+        for tile in range(tiles):
+            reached[tile] = 0
         for part in range(job.parts):
             for i in range(self.starts[part, band], self.ends[part, band]):
                 entry = job.banded[i]
                 frame = &job.frames[entry.frame]
                 left, right = max(entry.x, 0), min(entry.x + frame.width, width)
-                for segment in range(left // SEGMENT, (right - 1) // SEGMENT + 1):
-                    firsts[segment] = min(firsts[segment], entry.y)
-                    lasts[segment] = max(lasts[segment], entry.y + frame.height)
-        exchange(&job.pixels, top, bottom, firsts, lasts, stage, True)
+                rows = row_bits(max(entry.y - top, 0), min(entry.y + frame.height, bottom) - top)
+                for tile in range(left // TILE_WIDTH, (right - 1) // TILE_WIDTH + 1):
+                    reached[tile] |= rows
+        for tile in range(tiles):
+            if reached[tile]:
+                load_tile(&job.pixels, tile * TILE_WIDTH, top, reached[tile], stage)
         self.paint(job, band, <uint8_t *>stage, 4 * width)
-        exchange(&job.pixels, top, bottom, firsts, lasts, stage, False)
+        for tile in range(tiles):
+            if reached[tile]:
+                store_tile(&job.pixels, tile * TILE_WIDTH, top, reached[tile], stage)
 
     cdef void paint(self, const Job *job, int band, uint8_t *rows, Py_ssize_t pitch) noexcept nogil:
         cdef Stream stream = self.stream_after(job, band)
@@ -346,6 +359,8 @@ cdef inline always_inline_void paint_entries(
     for i in range(count):
         if prefetching:
             fetch_share(&stream, &job.pixels)
+            if job.frames_are_cold and i + 3 < count:
+                fetch_frames(frames, &entries[i], top)
         frame, x, y = &frames[entries[i].frame], entries[i].x, entries[i].y - top
         first, last = frame.row_starts[max(-y, 0)], frame.row_starts[min(height - y, frame.height)]
         corner = rows + y * pitch + 4 * x
@@ -358,6 +373,23 @@ cdef inline always_inline_void paint_entries(
     shared_stream[0] = stream
 
 
+cdef inline always_inline_void fetch_frames(
+    const Frame *frames, const Entry *entries, int top
+) noexcept nogil:
+    """Each pointer on the way to a sprite's data is asked for one sprite before it is followed."""
+    cdef const Frame *frame = &frames[entries[2].frame]
+    cdef Py_ssize_t line
+    prefetch(&frames[entries[3].frame], 0)
+    prefetch(frame.row_starts, 0)
+    prefetch(frame.spots, 0)
+    frame = &frames[entries[1].frame]
+    cdef Py_ssize_t run_bytes = 4 * frame.length * frame.ink
+    cdef Py_ssize_t start = frame.row_starts[max(top - entries[1].y, 0)] * run_bytes
+    cdef Py_ssize_t size = frame.row_starts[frame.height] * run_bytes - start
+    for line in range(min(size, <Py_ssize_t>FETCHED_BYTES) // CACHE_LINE + 1):
+        prefetch_far(frame.data + start + line * CACHE_LINE)
+
+
 cdef inline always_inline_void fetch_share(Stream *stream, const Pixels *pixels) noexcept nogil:
     cdef Py_ssize_t line
     if stream.rows_left:
@@ -368,23 +400,6 @@ cdef inline always_inline_void fetch_share(Stream *stream, const Pixels *pixels)
             stream.byte -= pixels.width * pixels.depth
             stream.row += pixels.row_stride
             stream.rows_left -= 1
-
-
-cdef inline void exchange(
-    const Pixels *pixels, int top, int bottom, const int *firsts, const int *lasts,
-    uint32_t *stage, bint loading,
-) noexcept nogil:
-    """Load or store rows `firsts` to `lasts` of each column of segments."""
-    cdef int segment, x, y, count, width = pixels.width
-    for y in range(top, bottom):
-        for segment in range((width - 1) // SEGMENT + 1):
-            if firsts[segment] <= y < lasts[segment]:
-                x = segment * SEGMENT
-                count = min(<int>SEGMENT, width - x)
-                if loading:
-                    load_segment(pixels, x, y, count, stage + (y - top) * width + x)
-                else:
-                    store_segment(pixels, x, y, count, stage + (y - top) * width + x)
 
 
 cdef inline int rows_in(const Job *job, int band) noexcept nogil:
