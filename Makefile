@@ -33,7 +33,7 @@ bench: build
 # In a copy, so that the slow build never ends up in a benchmark. Needs GCC on Linux.
 sanitize: build
 	rm -rf build/sanitize && mkdir -p build/sanitize
-	cp -r fx tests setup.py pyproject.toml README.md LICENSE build/sanitize
+	cp -r fx _fx_start.py tests setup.py pyproject.toml README.md LICENSE build/sanitize
 	cd build/sanitize && find fx -name '*.so' -delete && export FX_SANITIZE=1 \
 		&& ../../$(BIN)/python setup.py --quiet build_ext --inplace \
 		&& LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \

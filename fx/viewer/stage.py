@@ -9,7 +9,7 @@ from fx.core.judge import Judge
 from fx.race import failures
 from fx.race.workloads import Workload
 from fx.scenery.touch import Point
-from fx.viewer.pane import Pane, Snapshot
+from fx.viewer.pane import Pane, Snapshot, backdrop
 
 #: Seconds of each displayed frame that the panes share equally in a race.
 RACE_BUDGET = 0.011
@@ -87,7 +87,9 @@ class Stage:
 
     def _judge(self) -> Judge:
         companions = {pane.effect.impl: (pane.effect, pane.frame) for pane in self._references}
-        return self.cast.workload.kind.judge(self.panes[0].effect, companions)
+        judge = self.cast.workload.kind.judge(self.panes[0].effect, companions)
+        judge.backdrop = backdrop(self.cast.workload)
+        return judge
 
 
 @contextmanager
