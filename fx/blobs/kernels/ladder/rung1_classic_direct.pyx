@@ -25,5 +25,6 @@ class ClassicDirect(BlobKernel):
                     total = 0
                     for i in range(xs.shape[0]):
                         dx, dy = x - xs[i], y - ys[i]
-                        total += strengths[i] / max(sqrt(dx * dx + dy * dy), 1)
-                    levels[y, x] = <uint8_t>min(max(total, 0), TOP_LEVEL)
+                        total += strengths[i] / max(1, sqrt(dx * dx + dy * dy))
+                    # With the limit first, min and max need no extra instructions for NaN.
+                    levels[y, x] = <uint8_t>min(TOP_LEVEL, max(0, total))

@@ -33,4 +33,5 @@ class ClassicTable(BlobKernel):
                     total = 0
                     for i in range(xs.shape[0]):
                         total += strengths[i] * table[abs(y - ys[i]), abs(x - xs[i])]
-                    levels[y, x] = <uint8_t>min(total, TOP_LEVEL)
+                    # With the limit first, min needs no extra instructions for NaN.
+                    levels[y, x] = <uint8_t>min(TOP_LEVEL, total)

@@ -41,4 +41,5 @@ class LoopOrder(BlobKernel):
                     for x in range(centre, width):
                         sums[x] += strength * table[dy, x - centre]
                 for x in range(width):
-                    levels[y, x] = <uint8_t>min(sums[x], TOP_LEVEL)
+                    # With the limit first, min needs no extra instructions for NaN.
+                    levels[y, x] = <uint8_t>min(TOP_LEVEL, sums[x])

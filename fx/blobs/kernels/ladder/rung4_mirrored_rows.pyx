@@ -38,4 +38,5 @@ class MirroredRows(BlobKernel):
                     for x in range(width):
                         sums[x] += strength * table[dy, start + x]
                 for x in range(width):
-                    levels[y, x] = <uint8_t>min(sums[x], TOP_LEVEL)
+                    # With the limit first, min needs no extra instructions for NaN.
+                    levels[y, x] = <uint8_t>min(TOP_LEVEL, sums[x])

@@ -48,4 +48,4 @@ class Int32(BlobKernel):
                         sums[x] += table[plane, dy, start + x]
                 for x in range(width):
                     level = sums[x] >> bits
-                    levels[y, x] = <uint8_t>min(level, top_level)
+                    levels[y, x] = <uint8_t>min(top_level, level)

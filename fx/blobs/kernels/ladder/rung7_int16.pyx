@@ -68,4 +68,4 @@ cdef void draw(
                     sums[x] += table[plane, dy, start + x]
             for x in range(width):
                 level = sums[x] >> bits
-                levels[y, x] = <uint8_t>min(level, top_level)
+                levels[y, x] = <uint8_t>min(top_level, level)
