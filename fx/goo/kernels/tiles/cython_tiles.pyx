@@ -32,15 +32,12 @@ from fx.goo.kernels.tiles.boxes cimport (
     whole_tiles,
 )
 from fx.goo.kernels.tiles.stamps cimport (
-    BATCH,
     FRACTION_BITS,
     FULL,
     LARGEST_STAMPED_RADIUS,
     STAMP_STRIDE,
     TILE_PIXELS,
-    clear_tile,
-    stamp_crowd,
-    stamp_few,
+    stamp_tile,
 )
 
 cdef enum:
@@ -221,16 +218,8 @@ cdef class Tiles:
             tile.left, tile.right = i * TILE_WIDTH, (i + 1) * TILE_WIDTH
             tile.boxes += leaving[i]
             tile.count += entering[i] - leaving[i]
-            if tile.count == 0:
-                clear_tile(&tile)
-            elif tile.count <= BATCH:
-                stamp_few(&tile, stamp)
-            else:
-                self.stamp_crowded_tile(tile, thread)
-
-    cdef void stamp_crowded_tile(self, Span tile, int thread) noexcept nogil:
-        if not stamp_crowd(&tile, self.stamp):
-            self.compute_span(tile, thread)
+            if not stamp_tile(&tile, stamp):
+                self.compute_span(tile, thread)
 
     cdef void compute_span(self, Span span, int thread) noexcept nogil:
         cdef double *sums = &self.sums[thread, 0]
