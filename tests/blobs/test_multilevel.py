@@ -1,65 +1,212 @@
-"""Frames large enough for several grids, and the error bounds that their radii come from."""
+"""The kernels for large frames and crowds, and the error bounds that their radii come from."""
 
+import itertools
 import tracemalloc
 
 import numpy as np
+import pygame
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
-from numpy.polynomial.polynomial import polyval
 
 import fx
+from fx.blobs.charges import Charges
+from fx.blobs.field import DEFAULT_STRENGTH
 from fx.blobs.judge import BlobReference
+from fx.blobs.kernels import numpy_fft
+from fx.blobs.kernels.multilevel.plan import Plan
+from fx.blobs.kernels.multilevel.splitting import LEAST_RADIUS, LINEAR, QUINTIC, SPREADING_ERROR
+from fx.core.team import Team
+
+FULL_HD = (1920, 1080)
 
 
-@given(
-    size=st.tuples(st.integers(1, 700), st.integers(1, 300)),
-    count=st.integers(1, 150),
-    clusters=st.integers(1, 150),
-    huddle=st.sampled_from([0, 2, 30]),
-    reach=st.sampled_from([0, 0.3, 5, 300]),
-    variety=st.sampled_from([0, 1, 4]),
-    negative=st.sampled_from([0, 0.1, 0.5]),
-    brightness=st.sampled_from([0.1, 1, 3, 100]),
-    subpixel=st.booleans(),
-)
-def test_within_a_level(
-    size, count, clusters, huddle, reach, variety, negative, brightness, subpixel
-):
-    random = np.random.default_rng([*size, count])
+def draw(blobs):
+    frame = np.full(blobs.size[::-1], 0xA5, np.uint8 if blobs.colors is None else np.uint32)
+    blobs.draw(frame)
+    return frame
+
+
+def assert_right(blobs):
+    assert BlobReference(blobs).judge(draw(blobs)).problem is None
+
+
+def scatter(size, count, strengths, seed=0):
+    return np.random.default_rng(seed).uniform(0, size, (count, 2)), np.resize(strengths, count)
+
+
+def plan_for(size, positions, strengths, subpixel=False):
+    plan = Plan(Charges(size, positions, strengths * 1.0, np.ones((1, len(positions))), subpixel))
+    plan.update()
+    return plan
+
+
+@st.composite
+def crowds(draw, size, count):
+    clusters = draw(st.integers(1, count))
+    huddle = draw(st.sampled_from([0, 2, 30]))
+    reach = draw(st.sampled_from([0, 0, 0.3, 5, 300]))
+    variety = draw(st.sampled_from([0, 1, 4]))
+    negative = draw(st.sampled_from([0, 0.1, 0.5]))
+    brightness = draw(st.sampled_from([0.1, 1, 3, 100, 10_000]))
+    random = np.random.default_rng([*size, count, clusters])
     centres = random.uniform(-reach, 1 + reach, (clusters, 2)) * size
     positions = random.choice(centres, count) + random.normal(0, huddle, (count, 2))
-    strengths = random.lognormal(0, variety, count) * np.where(
-        random.random(count) < negative, -1, 1
-    )
-    strengths *= brightness * 25 * max(size) * (1 + reach) / np.abs(strengths).sum()
-    blobs = fx.Blobs(size, positions, strengths, subpixel=subpixel, impl="cython-multilevel")
-    frame = np.empty(size[::-1], np.uint8)
-    blobs.draw(frame)
-    assert BlobReference(blobs).judge(frame).problem is None
+    signs = np.where(random.random(count) < negative, -1, 1)
+    strengths = random.lognormal(0, variety, count) * signs
+    return positions, strengths * brightness * 25 * max(size) * (1 + reach) / abs(strengths).sum()
 
 
-@pytest.mark.parametrize(
-    ("terms", "weights", "power", "constant"),
-    [
-        ([1.5, -0.5], [0, 0.5, 0.5, 0], 3, 0.3),
-        (np.array([35, -35, 21, -5]) / 16, np.array([-1, 9, 9, -1]) / 16, 5, 1.9),
-    ],
+@pytest.mark.parametrize("impl", ["cython-multilevel", "numpy-multilevel", "numpy-fft"])
+@settings(max_examples=settings().max_examples // 2)
+@given(
+    size=st.tuples(st.integers(1, 500), st.integers(1, 200)),
+    count=st.integers(1, 150),
+    subpixel=st.booleans(),
+    data=st.data(),
 )
-@pytest.mark.parametrize("radius", [1, 1.3, 2, 3.7, 9, 30, 150, 600])
-def test_error_constants(terms, weights, power, constant, radius):
-    def softened(x, y):
-        r = np.hypot(x, y)
-        return np.where(
-            r < radius, polyval((r / radius) ** 2, terms) / radius, 1 / np.fmax(r, radius)
-        )
+def test_within_a_level_as_one_crowd_follows_another(impl, size, count, subpixel, data):
+    subpixel &= impl != "numpy-fft"
+    blobs = fx.Blobs(size, np.zeros((count, 2)), subpixel=subpixel, impl=impl)
+    for _ in range(2):
+        blobs.positions, blobs.strengths = data.draw(crowds(size, count))
+        assert_right(blobs)
 
-    x, y = np.random.default_rng(0).uniform(0, 2.5 * radius + 2, (2, 30_000))
-    taps = list(zip([-1.5, -0.5, 0.5, 1.5], weights, strict=True))
-    on_an_edge = sum(weight * softened(x + dx, y) for dx, weight in taps)
-    in_the_middle = sum(u * v * softened(x + dx, y + dy) for dx, u in taps for dy, v in taps)
-    error = np.abs(np.stack([on_an_edge, in_the_middle]) - softened(x, y))
-    assert (error * np.fmax(np.hypot(x, y), radius) ** power).max() <= constant
+
+#: Size, count, strengths and subpixel, then the route, float size and methods that they must take.
+WAYS = [
+    ((403, 301), 3, 900, False, "cells", 4, {"computed", "tabulated"}),
+    ((403, 301), 3, [900, -300], True, "cells", 4, {"computed"}),
+    ((1203, 901), 2, [2e5, -2e5], False, "cells", 8, {"computed", "tabulated"}),
+    ((203, 131), 900, 4, False, "slabs", 4, {"tabulated", "convolved"}),
+    ((203, 131), 900, [9, -2], True, "slabs", 4, {"computed", "convolved"}),
+    ((203, 131), 900, [900, -900], False, "slabs", 8, {"tabulated", "convolved"}),
+    ((203, 131), 20, [1e6, -1e6], True, "slabs", 8, {"computed"}),
+    ((203, 131), 99, 900, False, "flat", 4, set()),
+    ((203, 131), 99, -900, False, "flat", 4, set()),
+    ((203, 131), 2, [1e20, -1e20], False, "direct", 8, set()),
+]
+
+
+@pytest.mark.parametrize(("size", "count", "strengths", "subpixel", "route", "wide", "ways"), WAYS)
+def test_each_way_of_drawing(size, count, strengths, subpixel, route, wide, ways):
+    charges = scatter(size, count, strengths)
+    taken, itemsize, layers = plan_for(size, *charges, subpixel).describe()
+    assert (taken, itemsize, {method for _, _, method, _ in layers}) == (route, wide, ways)
+    one, two = (
+        fx.Blobs(size, *charges, subpixel=subpixel, impl="cython-multilevel", threads=threads)
+        for threads in (1, 2)
+    )
+    assert_right(one)
+    assert np.array_equal(draw(one), draw(two))
+
+    surface = pygame.Surface(size, 0, 8)
+    surface.set_clip((13, 21, 150, 99))
+    two.draw(surface)
+    expected = np.zeros(size[::-1], np.uint8)
+    expected[21:120, 13:163] = draw(one)[21:120, 13:163]
+    assert np.array_equal(pygame.surfarray.array2d(surface).T, expected)
+
+
+@pytest.mark.parametrize("count", [5, 400])
+def test_each_channel_has_its_own_grids(count):
+    size = (301, 203)
+    colors = np.random.default_rng(1).integers(0, 256, (count, 3)) * [1, 1, 0]
+    charges = scatter(size, count, np.array([3, 2, -1]) * 9000 / count)
+    assert_right(fx.Blobs(size, *charges, colors=colors, impl="cython-multilevel"))
+
+
+def test_a_frame_does_not_depend_on_the_tables_that_earlier_frames_left():
+    size, count = (403, 301), 300
+    blobs = fx.Blobs(size, np.zeros((count, 2)), impl="cython-multilevel")
+    few, other_few = np.zeros((2, count))
+    few[:3], other_few[:9] = 900, 300
+    frames = [few, few, 20, few, [900, -900], few, other_few, 900, other_few, [20, 0, 0, 200], few]
+    for strengths in frames:
+        blobs.positions, blobs.strengths = charges = scatter(size, count, strengths)
+        assert np.array_equal(draw(blobs), draw(fx.Blobs(size, *charges, impl=blobs.impl)))
+
+
+@pytest.mark.parametrize("impl", ["cython-multilevel", "numpy-multilevel"])
+@pytest.mark.parametrize("count", [1, 40, 2000])
+@pytest.mark.parametrize("total", [300, 4000, 16_000])
+def test_charges_on_one_spot_whose_errors_all_add_up(impl, count, total):
+    positions = np.tile((68, 36), (count, 1))
+    blobs = fx.Blobs((200, 72), positions, total / count, impl=impl)
+    one = BlobReference(fx.Blobs(blobs.size, positions[:1], total))
+    assert one.judge(draw(blobs)).problem is None
+
+
+def test_a_negative_charge_dents_a_saturated_frame():
+    positions, strengths = scatter((403, 301), 40, 2500)
+    strengths[0] = -900
+    blobs = fx.Blobs((403, 301), positions, strengths, impl="cython-multilevel")
+    assert 0 < np.mean(draw(blobs) < 255) < 0.01
+    assert_right(blobs)
+
+
+def test_the_work_follows_the_picture():
+    def work(count, strengths):
+        return plan_for(FULL_HD, *scatter(FULL_HD, count, strengths)).nanoseconds
+
+    assert work(32_768, DEFAULT_STRENGTH) < 2 * work(1024, 45)
+    assert work(1024, [-45] + [45] * 1023) < 1.1 * work(1024, 45)
+    assert work(64, [1e6, -1e6]) < 10 * work(64, 720)
+    assert work(16_384, [1286, -1286]) < 16 * work(1024, [1286, -1286])
+
+
+def interpolation_error(scheme, radius, spread):
+    """The worst error of a unit charge on nodes 1 apart, as a share of the scheme's bound."""
+    random = np.random.default_rng(0)
+    count = 300 if spread else 4000
+    # Most samples lie where the polynomial meets 1/r, and near an axis, as the worst ones do.
+    r = np.r_[random.uniform(0, 2 * radius + 4, count), radius + random.uniform(-3, 3, 2 * count)]
+    angle = random.uniform(0, 1, len(r)) ** 2 * np.pi / 4
+    fractions = random.choice([0, 0.3, 0.5, 0.5, 0.5], (4, len(r)))
+    offsets = np.arange(scheme.taps) - (scheme.taps // 2 - 1)
+
+    def taps(centre, target, source):
+        """Along one axis, the squared distances that are sampled, each with its weight."""
+        from_nodes = zip(offsets, scheme.weights(source).T, strict=True)
+        sources = [(node - source, weight) for node, weight in from_nodes] if spread else [(0, 1)]
+        return [
+            ((centre + node - target - shift) ** 2, weight * share)
+            for node, weight in zip(offsets, scheme.weights(target).T, strict=True)
+            for shift, share in sources
+        ]
+
+    across = taps(r * np.cos(angle), *fractions[:2])
+    down = taps(r * np.sin(angle), *fractions[2:])
+    interpolated = sum(
+        u * v * scheme.far_part(dx2 + dy2, radius)
+        for (dx2, u), (dy2, v) in itertools.product(across, down)
+    )
+    error = np.abs(interpolated - scheme.far_part(r * r, radius))
+    return (error * np.fmax(np.abs(r), radius) ** (scheme.order + 1)).max() / scheme.error
+
+
+@pytest.mark.parametrize("scheme", [LINEAR, QUINTIC], ids=["linear", "quintic"])
+def test_the_error_bounds_hold_and_are_not_slack(scheme):
+    radii = LEAST_RADIUS * np.array([1, 1.1, 1.3, 2, 4.5, 15, 100])
+    assert 0.9 < max(interpolation_error(scheme, radius, False) for radius in radii) <= 1
+
+
+@pytest.mark.parametrize("radius", LEAST_RADIUS * np.array([1, 1.3, 3, 30]))
+def test_the_error_bound_for_spread_charges(radius):
+    # The next softer part is spread too. Its budget is for nodes twice as far apart.
+    softer = SPREADING_ERROR / 2**QUINTIC.order
+    assert interpolation_error(QUINTIC, radius, True) + softer <= SPREADING_ERROR
+
+
+@pytest.mark.parametrize("step", [1, 4, 999])
+def test_the_bound_on_a_transforms_rounding(step):
+    size = (301, 203)
+    charges = Charges(size, np.zeros((1, 2)), np.ones(1), np.ones((1, 1)), False)
+    kernel = numpy_fft.Convolution(charges, Team(1))
+    density = np.zeros(size[::-1])
+    density[::step, ::step] = 1234.567
+    error = np.abs(kernel.convolve(density.astype(np.float32)) - kernel.convolve(density)).max()
+    assert 0 < error <= numpy_fft.ROUNDINGS * 2.0**-24 * np.linalg.norm(density) * kernel.norm
 
 
 @pytest.mark.parametrize("scene", ["blobs", "blobs-truecolor"])

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 #: The error bounds hold once a radius is at least this many times the spacing of the nodes.
 LEAST_RADIUS = 2
+#: How many times greater the error is when charges too are interpolated, onto a mesh.
+SPREADING_ERROR = 2.25
 #: The roundings that a term meets between its coordinates and its pixel, with room to spare.
 ROUNDINGS = 128
 
@@ -66,5 +68,5 @@ class Scheme:
         return np.stack(columns, axis=1)
 
 
-LINEAR = Scheme(taps=2, smoothness=1, error=0.27)
+LINEAR = Scheme(taps=2, smoothness=1, error=0.262)
 QUINTIC = Scheme(taps=6, smoothness=4, error=3.4)

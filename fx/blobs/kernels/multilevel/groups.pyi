@@ -3,7 +3,7 @@ from typing import Self, final
 from fx.blobs.charges import Charges
 
 @final
-class Radii:
-    def __new__(cls, charges: Charges, grids: int) -> Self: ...
+class Groups:
+    def __new__(cls, charges: Charges) -> Self: ...
     @property
     def nbytes(self) -> int: ...

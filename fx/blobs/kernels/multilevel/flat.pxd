@@ -1,0 +1,43 @@
+# A quick proof that a whole frame is saturated, which thousands of strong charges make it.
+
+from libc.math cimport fabs, sqrt
+
+from fx.blobs.charges cimport Charges
+from fx.blobs.kernels.formula cimport TOP_LEVEL
+
+cdef enum:
+    NOT_FLAT = -1
+    TILES = 4  # each way. More give a tighter bound, and each costs a pass over the charges.
+
+
+cdef inline int flat_level(Charges charges, int channel) noexcept:
+    """The level of every pixel, if that is surely 0 or TOP_LEVEL."""
+    if at_least(charges, channel, 1, TOP_LEVEL):
+        return TOP_LEVEL
+    return 0 if at_least(charges, channel, -1, 0) else NOT_FLAT
+
+
+cdef inline bint at_least(Charges charges, int channel, double sign, double level) noexcept:
+    """Whether `sign` times the sum reaches `level` all over every tile."""
+    cdef double half_width = charges.width / (2.0 * TILES)
+    cdef double half_height = charges.height / (2.0 * TILES)
+    cdef double dx, dy, strength, gained, lost
+    cdef double safe = 1 - 1e-9  # for rounding, where the two sides nearly cancel
+    cdef int tile, i
+    for tile in range(TILES * TILES):
+        gained = lost = 0
+        for i in range(charges.count):
+            strength = sign * charges.weights[channel, i]
+            dx = fabs(charges.xs[i] - (2 * (tile % TILES) + 1) * half_width)
+            dy = fabs(charges.ys[i] - (2 * (tile // TILES) + 1) * half_height)
+            if strength > 0:
+                gained += strength / distance(dx + half_width, dy + half_height)
+            else:
+                lost -= strength / distance(max(dx - half_width, 0), max(dy - half_height, 0))
+        if not gained * safe - lost >= level:
+            return False
+    return True
+
+
+cdef inline double distance(double dx, double dy) noexcept:
+    return sqrt(max(dx * dx + dy * dy, 1))

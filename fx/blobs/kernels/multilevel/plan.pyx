@@ -1,0 +1,326 @@
+"""The cheapest way to draw this frame's charges that surely keeps every pixel within a level.
+
+`splitting` bounds one charge's error on one grid. Those errors add up over the charges and the
+grids, so the radii follow from the strengths and from how closely the charges crowd.
+"""
+
+import numpy as np
+
+from fx.blobs.kernels.multilevel import splitting
+
+cimport cython
+from libc.math cimport INFINITY, M_PI_4, ceil, pow
+
+from fx.blobs.charges cimport Charges
+from fx.blobs.kernels.multilevel.crowding cimport least_radius, peak, raised
+from fx.blobs.kernels.multilevel.flat cimport NOT_FLAT, flat_level
+from fx.blobs.kernels.multilevel.groups cimport GROUPS, REMOTE, Group, Groups
+from fx.blobs.kernels.multilevel.layers cimport (
+    CELL,
+    CELL_GRID,
+    COMPUTED,
+    CONVOLVED,
+    NOTHING,
+    SLAB_GRID,
+    TABULATED,
+    TAPS,
+    TERMS,
+    Layer,
+    Method,
+    Softening,
+    nodes_along,
+)
+
+cdef enum:
+    TOP_NODES = 480  # a grid this small is cheaper to evaluate whole than to split again
+    LARGEST_TABLED_REACH = 400  # pixels. The table for more would not stay in cache.
+
+cdef struct Scheme:
+    int order
+    double error
+    double terms[TERMS]
+
+cdef Scheme LINEAR = read_scheme(splitting.LINEAR), QUINTIC = read_scheme(splitting.QUINTIC)
+cdef Scheme UNSOFTENED = Scheme(0, 0, [1, 0, 0, 0, 0])  # 1 / max(r, 1), at radius 1
+cdef double LEAST_RADIUS = splitting.LEAST_RADIUS, SPREADING_ERROR = splitting.SPREADING_ERROR
+
+# Shares of the one level allowed. The grids get the rest.
+cdef double REMOTE_BUDGET = 0.02, FIXED_POINT_ERROR = 0.04
+cdef double SMALL_ROUNDING_BUDGET = 0.02, LARGE_ROUNDING_BUDGET = 0.2
+cdef double LINEAR_SHARE = 0.8  # of the grids' budget, since linear interpolation errs most
+cdef double ROUNDINGS_PER_GRID = 16  # in a layer's formula and in upsampling
+cdef double FLOAT_ROUNDING = 2.0**-24, DOUBLE_ROUNDING = 2.0**-53
+cdef double FLOAT_TOTAL = 1e30, DOUBLE_TOTAL = 1e100  # well short of overflow
+
+# Nanoseconds, in floats. They steer choices, and never decide whether a frame is right.
+cdef double PLAN_COST = 1_500, SORT_COST = 50
+cdef double FLAT_PIXEL_COST = 0.02, CELLS_PIXEL_COST = 0.085, SLABS_PIXEL_COST = 0.85
+cdef double OPEN_PIXEL_COST = 0.3, DIRECT_COST = 1.8
+cdef double STAMP_COST = 20, SPREAD_COST = 30
+cdef double COMPUTED_COST = 1.0, TABULATED_COST = 0.2, CONVOLVED_COST = 0.035  # a node, or a tap
+cdef double REBUILT_SHARE = 0.5  # of frames, on which a radius changes and its table with it
+cdef double DOUBLES_FACTOR = 1.4
+
+
+@cython.final
+cdef class Plan:
+    """After `update`, `nanoseconds` estimates how long the frame will take on one thread."""
+
+    def __cinit__(self, Charges charges not None):
+        self.charges, self.groups = charges, Groups(charges)
+        self.flat_levels = np.zeros(charges.channels, np.uint8)
+        self.top_grid = CELL_GRID + 1
+        while self.node_count(self.top_grid) > TOP_NODES:
+            self.top_grid += 1
+
+    @property
+    def nbytes(self):
+        return self.groups.nbytes
+
+    def describe(self):
+        """The route, the size of a float, and each layer in use as (group, grid, method, reach)."""
+        route = ["flat", "cells", "slabs", "direct"][self.route]
+        methods = [None, "computed", "tabulated", "convolved"]
+        layers = [
+            (group, grid, methods[self.layers[group][grid].method], self.layers[group][grid].reach)
+            for group in range(GROUPS)
+            for grid in range(self.top_grid + 1)
+            if self.route in (CELLS, SLABS) and self.layers[group][grid].method != NOTHING
+        ]
+        return route, 8 if self.in_doubles else 4, layers
+
+    cpdef void update(self) noexcept:
+        cdef Charges charges = self.charges
+        cdef double pixels = charges.width * charges.height, cost
+        self.in_doubles = False
+        if self.is_flat():
+            self.route, cost = FLAT, FLAT_PIXEL_COST * pixels
+        elif not (charges.total < DOUBLE_TOTAL and self.fit_grids(&cost)):
+            self.route, cost = DIRECT, DIRECT_COST * pixels * charges.count
+        self.nanoseconds = PLAN_COST + SORT_COST * charges.count + cost * charges.channels
+
+    cdef bint fit_grids(self, double *cost) noexcept:
+        """Leave as little of the budget for rounding as will do. False if even doubles will not."""
+        self.groups.sort(self.top_grid, REMOTE_BUDGET)
+        cost[0] = self.choose_route(1 - SMALL_ROUNDING_BUDGET)
+        cdef double roundings = self.roundings()
+        if self.charges.total < FLOAT_TOTAL:
+            if roundings * FLOAT_ROUNDING <= SMALL_ROUNDING_BUDGET:
+                return True
+            if roundings * FLOAT_ROUNDING <= LARGE_ROUNDING_BUDGET:
+                cost[0] = self.choose_route(1 - LARGE_ROUNDING_BUDGET)
+                roundings = self.roundings()
+                if roundings * FLOAT_ROUNDING <= LARGE_ROUNDING_BUDGET:
+                    return True
+        self.in_doubles = True
+        cost[0] *= DOUBLES_FACTOR
+        return roundings * DOUBLE_ROUNDING <= SMALL_ROUNDING_BUDGET
+
+    cdef double choose_route(self, double budget) noexcept:
+        if self.groups.groups[<int>REMOTE].count:
+            budget -= REMOTE_BUDGET
+        cdef double by_cells = self.try_route(CELLS, budget - FIXED_POINT_ERROR), by_slabs
+        if by_cells < SLABS_PIXEL_COST * self.charges.width * self.charges.height:
+            return by_cells
+        by_slabs = self.try_route(SLABS, budget)
+        if by_slabs < by_cells:
+            return by_slabs
+        return self.try_route(CELLS, budget - FIXED_POINT_ERROR)
+
+    cdef bint is_flat(self) noexcept:
+        cdef int channel, level
+        for channel in range(self.charges.channels):
+            level = flat_level(self.charges, channel)
+            if level == NOT_FLAT:
+                return False
+            self.flat_levels[channel] = level
+        return True
+
+    cdef double try_route(self, Route route, double budget) noexcept:
+        """Lay out every layer for this route, and return what a channel would cost."""
+        cdef double shares[REMOTE]
+        cdef double all_shares = 0, cost = CELLS_PIXEL_COST if route == CELLS else SLABS_PIXEL_COST
+        cdef Group *groups = self.groups.groups
+        cdef int group, grid
+        self.route = route
+        for group in range(GROUPS):
+            for grid in range(self.top_grid + 1):
+                self.layers[group][grid].method = NOTHING
+        for group in range(REMOTE):
+            # The split of the budget that makes the near parts' total area least.
+            shares[group] = pow(groups[group].count, 0.6) * pow(groups[group].largest, 0.4)
+            all_shares += shares[group]
+        for group in range(REMOTE):
+            if groups[group].count:
+                self.split(group, budget * shares[group] / all_shares)
+        if groups[<int>REMOTE].count:
+            self.fill_in(REMOTE, self.top_grid, 1, INFINITY)
+            self.layers[<int>REMOTE][self.top_grid].method = COMPUTED
+        cost *= self.charges.width * self.charges.height
+        for grid in range(self.top_grid + 1):
+            self.grid_nanoseconds[grid] = 0
+            for group in range(GROUPS):
+                if self.layers[group][grid].method != NOTHING:
+                    self.grid_nanoseconds[grid] += self.layer_nanoseconds(group, grid)
+            cost += self.grid_nanoseconds[grid]
+        return cost
+
+    cdef void split(self, int group, double budget) noexcept:
+        """Split a group's potential into layers, whose errors add up to `budget` at most."""
+        cdef double *radii = self.radii[group]
+        cdef Layer *layers = self.layers[group]
+        cdef int grid, finer = 0, first = CELL_GRID if self.route == CELLS else 1
+        cdef double share
+        radii[0], layers[0].method = 1, self.cheapest_method(group, 0)
+        for grid in range(first, self.top_grid + 1):
+            if self.route == SLABS:
+                share = 1.0 / self.top_grid
+            elif grid == CELL_GRID:
+                share = LINEAR_SHARE
+            else:
+                share = (1 - LINEAR_SHARE) / (self.top_grid - CELL_GRID)
+            layers[grid].method = self.cheapest_method(group, grid)
+            if layers[grid].method == CONVOLVED:
+                share /= SPREADING_ERROR
+            radii[grid] = max(radii[finer], self.radius_for(group, grid, share * budget))
+            self.fill_in(group, finer, radii[finer], radii[grid])
+            finer = grid
+        self.fill_in(group, finer, radii[finer], INFINITY)
+
+    cdef double radius_for(self, int group, int grid, double budget) noexcept:
+        """The smaller of two radii, either of which keeps a grid's error in its budget.
+
+        One bounds the error everywhere. The other bounds it as a share of the terms summed, which
+        come to `swing` at most on any pixel that does not saturate.
+        """
+        cdef const Scheme *scheme = scheme_of(self.route, grid)
+        cdef double spacing = 1 << grid
+        cdef double allowed = budget / (scheme.error * raised(spacing, scheme.order))
+        cdef double radius = least_radius(
+            &self.groups.groups[group].crowding, scheme.order + 1, allowed
+        )
+        if not raised(radius, scheme.order) * allowed <= self.charges.swing:
+            radius = pow(self.charges.swing / allowed, 1.0 / scheme.order)
+        return ceil(max(radius, LEAST_RADIUS * spacing))
+
+    cdef Method cheapest_method(self, int group, int grid) noexcept:
+        """Every method's work grows with the stamp's area, so compare them per node of that."""
+        cdef double count = self.groups.groups[group].on_screen, copies = (1 << 2 * grid) / 2.0
+        cdef double computed = count * COMPUTED_COST
+        cdef double tabulated = INFINITY, convolved = INFINITY
+        if not self.charges.subpixel and grid < self.top_grid:
+            tabulated = count * TABULATED_COST + copies * COMPUTED_COST
+        if grid >= (CELL_GRID + 1 if self.route == CELLS else SLAB_GRID):
+            convolved = self.node_count(grid) * CONVOLVED_COST
+            convolved *= 4 if grid == self.top_grid else 1  # Its table spans twice the grid.
+            convolved += count * SPREAD_COST / TOP_NODES
+        if computed <= min(tabulated, convolved):
+            return COMPUTED
+        return TABULATED if tabulated < convolved else CONVOLVED
+
+    cdef void fill_in(self, int group, int grid, double inner, double outer) noexcept:
+        cdef Layer *layer = &self.layers[group][grid]
+        cdef int coarser = CELL_GRID if self.route == CELLS and grid == 0 else grid + 1
+        cdef const Scheme *scheme = &UNSOFTENED if inner == 1 else scheme_of(self.route, grid)
+        cdef double stamped
+        layer.inner = soften(scheme, inner, grid)
+        layer.outer = soften(scheme_of(self.route, coarser), outer, grid)
+        layer.reach = outer
+        if layer.method == TABULATED:
+            # The frame clips a stamp, but not a table.
+            stamped = self.groups.groups[group].on_screen * self.stamp_area(layer, grid)
+            if outer > LARGEST_TABLED_REACH or table_area(layer) > stamped:
+                layer.method = COMPUTED
+
+    cdef double stamp_area(self, const Layer *layer, int grid) noexcept:
+        """In nodes, on average. Cells are stamped whole, but only those that the disc touches."""
+        cdef bint in_cells = self.route == CELLS and grid == 0
+        cdef double side = 2 * layer.outer.radius + (CELL if in_cells else 2)
+        cdef double columns = clipped(side, nodes_along(self.charges.width, grid))
+        cdef double rows = clipped(side, nodes_along(self.charges.height, grid))
+        return columns * rows * (M_PI_4 if in_cells else 1)
+
+    cdef double layer_nanoseconds(self, int group, int grid) noexcept:
+        cdef const Layer *layer = &self.layers[group][grid]
+        cdef double count = self.groups.reaching_frame(group, layer.reach), on_screen, taps
+        cdef double area = self.stamp_area(layer, grid), nodes = self.node_count(grid)
+        if layer.method == CONVOLVED:
+            on_screen = self.groups.groups[group].on_screen
+            taps = min(4 * layer.outer.radius**2, 4 * nodes)
+            return (
+                on_screen * SPREAD_COST + nodes * taps * CONVOLVED_COST
+                + (count - on_screen) * area * COMPUTED_COST
+            )
+        cdef double cost = count * STAMP_COST
+        if layer.method == TABULATED:
+            cost += count * area * TABULATED_COST
+            cost += table_area(layer) * COMPUTED_COST * REBUILT_SHARE
+        else:
+            cost += count * area * COMPUTED_COST
+        if self.route == CELLS and grid == 0:
+            cost += min(count * area, nodes) * OPEN_PIXEL_COST
+        return cost
+
+    cdef double roundings(self) noexcept:
+        """A bound on a pixel's rounding error, in units of the floats' relative precision.
+
+        Each addition to a node is off by a unit of the sum so far, at most. A mesh starts from 0,
+        so its sums are half as large on average.
+        """
+        cdef const Layer *layer
+        cdef Group *members
+        cdef double total = 0, additions, magnitude
+        cdef int grid, group
+        for grid in range(self.top_grid + 1):
+            if self.route == CELLS and 0 < grid < CELL_GRID:
+                continue
+            additions, magnitude = 0, self.groups.remote_peak
+            for group in range(GROUPS):
+                layer, members = &self.layers[group][grid], &self.groups.groups[group]
+                if layer.method == CONVOLVED:
+                    additions += self.groups.most_overlapping(group, TAPS // 2 << grid) / 2.0
+                    additions += min(layer.outer.radius**2, self.node_count(grid))
+                    additions += members.count - members.on_screen
+                elif layer.method != NOTHING:
+                    additions += self.groups.most_overlapping(group, layer.reach)
+                if layer.method != NOTHING and group != REMOTE:
+                    magnitude += (
+                        peak(&members.crowding, self.radii[group][grid])
+                        * scheme_of(self.route, grid).terms[0]
+                    )
+            total += (additions + ROUNDINGS_PER_GRID) * min(magnitude, self.charges.swing)
+        return total
+
+    cdef double node_count(self, int grid) noexcept:
+        return nodes_along(self.charges.width, grid) * nodes_along(self.charges.height, grid)
+
+
+cdef Scheme read_scheme(scheme):
+    return Scheme(scheme.order, scheme.error, scheme.terms + [0] * (TERMS - len(scheme.terms)))
+
+
+cdef inline Scheme *scheme_of(Route route, int grid) noexcept:
+    if grid == 0:
+        return &UNSOFTENED
+    return &LINEAR if route == CELLS and grid == CELL_GRID else &QUINTIC
+
+
+cdef Softening soften(const Scheme *scheme, double radius, int grid) noexcept:
+    """At an infinite radius every term is 0."""
+    cdef Softening softening
+    cdef double scale = 1 / radius
+    cdef int k
+    softening.radius = radius / (1 << grid)
+    for k in range(TERMS):
+        softening.terms[k] = scheme.terms[k] * scale
+        scale /= softening.radius * softening.radius
+    return softening
+
+
+cdef inline double table_area(const Layer *layer) noexcept:
+    return 2 * layer.reach * layer.reach
+
+
+cdef inline double clipped(double side, double length) noexcept:
+    """How much of a stamp's side lies within a grid's length, on average over its places."""
+    return length if side > 2 * length else side - side * side / (4 * length)
