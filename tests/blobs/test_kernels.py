@@ -118,20 +118,22 @@ def test_crowds(blob_impl, count, spread, strength):
         assert_right(make((23, 15), rows, blob_impl))
 
 
-@pytest.mark.parametrize(("impl", "count"), [("cython-int16", 512), ("cython-int32", 8192)])
+@pytest.mark.parametrize(("impl", "count"), [("cython-int16", 512), ("cython-int32", 4113)])
 def test_integer_rungs_refuse_what_would_overflow(impl, count):
-    assert_right(fx.Blobs((9, 7), np.ones((count // 2, 2)), impl=impl))
+    assert_right(fx.Blobs((9, 7), np.ones((count - 1, 2)), impl=impl))
     with pytest.raises(ValueError, match=f"{impl} cannot hold so many charges"):
         fx.Blobs((9, 7), np.ones((count, 2)), impl=impl)
 
 
 @pytest.mark.parametrize("count", range(1, 10))
-def test_bytes_stay_within_a_level_when_errors_pile_up(count):
-    """Charges that share a place round alike, and the rest make every round of averages lose."""
+def test_bytes_are_within_a_level_and_neither_darker_nor_brighter(count):
     random = np.random.default_rng(count)
-    for places in 1, 2, count:
+    for places in 1, 2, count:  # Charges that share a place round alike, so their errors add up.
         positions = np.resize(random.uniform(0, (203, 121), (places, 2)), (count, 2))
-        assert_right(fx.Blobs((203, 121), positions, random.uniform(50, 2500), impl="cython-bytes"))
+        blobs = fx.Blobs((203, 121), positions, random.uniform(50, 2500), impl="cython-bytes")
+        errors = draw(blobs).astype(int) - BlobReference(blobs).levels[0]
+        assert np.abs(errors).max() <= 1
+    assert abs(errors.mean()) < 0.2
 
 
 @pytest.mark.parametrize("huge", [1e7, 1e11, 1e13, 1e40, 1e300])
@@ -177,3 +179,18 @@ def test_the_scene_is_neither_washed_out_nor_dark(size, count):
     levels = draw(fx.create("blobs", size=size, count=count))
     assert np.mean(levels == 255) < 0.15
     assert 50 < levels.mean() < 170
+
+
+def test_every_record_descends_from_the_plain_formula():
+    for record in CATALOG.values():
+        while record.parent:
+            assert record.change
+            record = CATALOG[record.parent]
+        assert record.name == "python-direct"
+
+
+def test_rungs_are_short_and_numbered_in_order():
+    rungs = [record for record in CATALOG.values() if record.source.parent.name == "ladder"]
+    assert [record.source for record in rungs] == sorted(rungs[0].source.parent.glob("*.pyx"))
+    assert [record.parent for record in rungs[1:]] == [record.name for record in rungs[:-1]]
+    assert max(len(record.source.read_text("utf-8").splitlines()) for record in rungs) <= 80

@@ -30,9 +30,9 @@ from fx.core.compiler cimport unaliased
 cdef enum:
     BLOCK = 16  # Patches start and end on a multiple of this, which spares their loop an odd end.
 
-# Each round of averages loses up to half a level. Rounding the entries up a little evens that out,
-# and leaves the true sum between 0.75 below the result and 1.75 above it.
-cdef float ROUNDING = 0.75
+# A round of averages loses up to half a level, and a quarter on the whole. Each entry is raised to
+# match, which after three rounds leaves the true sum between 0.75 below the result and 1.75 above.
+cdef float LOSS_PER_ROUND = 0.25
 
 # A charge that the table covers, in one channel. Its patch lies between `left` and `right`, on the
 # rows less than `reach` away.
@@ -207,6 +207,6 @@ cdef inline void mirror(unaliased left, const uint8_t *right, Py_ssize_t half) n
 cdef inline Split split(float term, int shift) noexcept nogil:
     """Take out of a term, in units of an entry, just enough whole levels for the rest to fit."""
     cdef int32_t level = 1 << shift, none = 0
-    cdef int32_t units = clamped(term + ROUNDING, (TOP_LEVEL + 1) * level - 1)
+    cdef int32_t units = clamped(term + shift * LOSS_PER_ROUND, (TOP_LEVEL + 1) * level - 1)
     cdef int32_t whole = max(units - UINT8_MAX + level - 1, none) >> shift
     return Split(<uint8_t>(units - (whole << shift)), <uint8_t>whole)
