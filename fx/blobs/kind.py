@@ -14,10 +14,12 @@ RUNGS = [name for name, record in CATALOG.items() if hasattr(record.kernel, "run
 HOPELESS_BEYOND = {
     "python": 3e6,
     "numpy": 2e8,
+    **dict.fromkeys(("cython", "numba", "plugin"), 3e9),
     **dict.fromkeys(RUNGS, 2e8),
     # These do not visit every charge at every pixel.
     "numpy-multilevel": 1e10,
     "numpy-fft": math.inf,
+    "cython-multilevel": math.inf,
 }
 
 BLOBS = Kind(

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fx.blobs.features import NEGATIVE, TRUECOLOR
 from fx.blobs.field import DEFAULT_STRENGTH, Blobs
 from fx.core import arguments
 from fx.scenery.orbits import Orbits
@@ -76,6 +77,11 @@ class OrbitingBlobs(Blobs):
         self._positions[charge] = position
 
 
+def _crowd(size: tuple[int, int], count: int, seed: int, **options: Any) -> OrbitingBlobs:
+    options.setdefault("strengths", DEFAULT_STRENGTH * np.resize((1, -1), count))
+    return OrbitingBlobs(size, count, seed, **options)
+
+
 SCENES = {
     "blobs": Scene(
         "blobs",
@@ -85,7 +91,8 @@ SCENES = {
         levels=True,
         suite=(
             *(Case(size, 6) for size in (CLASSIC_SIZE, SVGA, FULL_HD, UHD)),
-            *(Case(FULL_HD, 64), Case(FULL_HD, 1024), Case(FULL_HD, 6, wide=True)),
+            *(Case(FULL_HD, count) for count in (64, 1024, 16_384)),
+            Case(FULL_HD, 6, wide=True),
         ),
     ),
     "blobs-truecolor": Scene(
@@ -93,7 +100,16 @@ SCENES = {
         "a colour per charge",
         partial(OrbitingBlobs, truecolor=True),
         len(CLASSIC_ORBITS),
-        features=frozenset({"truecolor"}),
+        features=frozenset({TRUECOLOR}),
         suite=(Case(CLASSIC_SIZE, 6),),
+    ),
+    "blobs-crowd": Scene(
+        "blobs",
+        "full-strength charges of both signs",
+        _crowd,
+        64,
+        levels=True,
+        features=frozenset({NEGATIVE}),
+        suite=(Case(CLASSIC_SIZE, 1024), Case(FULL_HD, 4096)),
     ),
 }

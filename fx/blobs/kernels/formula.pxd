@@ -19,15 +19,12 @@ cdef inline real root(real value) noexcept nogil:
         return sqrt(value)
 
 
-cdef inline int32_t clamped(real value, float ceiling) noexcept nogil:
+cdef inline int32_t clamped(float value, float ceiling) noexcept nogil:
     """The whole part of `value`, held between 0 and `ceiling`."""
     cdef int32_t bits, most, least = 0
-    if real is float:
-        # Floats order as their bits do, and only integers have a portable one-instruction min.
-        memcpy(&bits, &value, sizeof(bits))
-        memcpy(&most, &ceiling, sizeof(most))
-        bits = min(max(bits, least), most)
-        memcpy(&value, &bits, sizeof(bits))
-        return <int32_t>value
-    else:
-        return <int32_t>min(value if value > 0 else 0.0, <double>ceiling)
+    # Floats order as their bits do, and only integers have a portable one-instruction min.
+    memcpy(&bits, &value, sizeof(bits))
+    memcpy(&most, &ceiling, sizeof(most))
+    bits = min(max(bits, least), most)
+    memcpy(&value, &bits, sizeof(bits))
+    return <int32_t>value

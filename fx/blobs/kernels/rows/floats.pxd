@@ -42,7 +42,7 @@ cdef inline void finish_row(
             <real>kernel.charges.weights[channel, i],
         )
     for x in range(columns):
-        out[x] = <uint8_t>clamped(sums[thread, x], TOP_LEVEL)
+        out[x] = <uint8_t>clamped(<float>sums[thread, x], TOP_LEVEL)
 
 
 cdef inline void add_potential(
