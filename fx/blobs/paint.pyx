@@ -7,10 +7,12 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from fx.core.canvas cimport Canvas, Pixels, put_bytes
-from fx.core.compiler cimport always_inline_void
 
 cdef enum:
     BATCH = 16  # pixels to each turn of an unrolled loop
+
+cdef extern from *:
+    const uint64_t EVEN_BYTES "0x00FF00FF00FF00FFULL"  # a literal, so that it folds into the code
 
 
 def paint(Canvas canvas not None, const uint8_t[:, :, ::1] planes not None):
@@ -51,9 +53,9 @@ cdef void look_up(Pixels pixels, uint8_t *row, const uint8_t *levels) noexcept n
     if pixels.words and pixels.pixel_stride == 4:
         done = pixels.width - pixels.width % BATCH
         if pixels.pairs != NULL:
-            look_up_words(row, levels, done, colors, pixels.pairs, paired=True)
+            look_up_pairs(row, levels, done, pixels.pairs)
         else:
-            look_up_words(row, levels, done, colors, NULL, paired=False)
+            look_up_singly(row, levels, done, colors)
     elif pixels.depth == 3 and pixels.pixel_stride == 3 and pixels.channel_stride == 1:
         # Each store's fourth byte is overwritten by the next pixel.
         done = pixels.width - 1
@@ -63,15 +65,11 @@ cdef void look_up(Pixels pixels, uint8_t *row, const uint8_t *levels) noexcept n
         put(&pixels, row + x * pixels.pixel_stride, colors[levels[x]])
 
 
-cdef inline always_inline_void look_up_words(
-    uint8_t *row,
-    const uint8_t *levels,
-    Py_ssize_t count,
-    const uint32_t *colors,
-    const uint64_t *pairs,
-    bint paired,
+# Loads and stores set the pace of these two, so each moves as many levels or pixels as it can.
+
+cdef inline void look_up_singly(
+    uint8_t *row, const uint8_t *levels, Py_ssize_t count, const uint32_t *colors
 ) noexcept nogil:
-    """Loads and stores set the pace, so one load takes four levels and one store two pixels."""
     cdef Py_ssize_t batch, quarter, x
     cdef uint32_t four
     cdef uint64_t first, second
@@ -79,13 +77,30 @@ cdef inline always_inline_void look_up_words(
         for quarter in range(BATCH // 4):
             x = batch * BATCH + 4 * quarter
             memcpy(&four, levels + x, sizeof(four))
-            if paired:
-                first, second = pairs[<uint16_t>four], pairs[four >> 16]
-            else:
-                first = colors[<uint8_t>four] | <uint64_t>colors[<uint8_t>(four >> 8)] << 32
-                second = colors[<uint8_t>(four >> 16)] | <uint64_t>colors[four >> 24] << 32
-            memcpy(row + 4 * x, &first, sizeof(first))
-            memcpy(row + 4 * x + sizeof(first), &second, sizeof(second))
+            first = colors[<uint8_t>four] | <uint64_t>colors[<uint8_t>(four >> 8)] << 32
+            second = colors[<uint8_t>(four >> 16)] | <uint64_t>colors[four >> 24] << 32
+            put_four(row, x, first, second)
+
+
+cdef inline void look_up_pairs(
+    uint8_t *row, const uint8_t *levels, Py_ssize_t count, const uint64_t *pairs
+) noexcept nogil:
+    cdef Py_ssize_t batch, half, x
+    cdef uint64_t eight, first, second, third, fourth
+    for batch in range(count // BATCH):
+        for half in range(BATCH // 8):
+            x = batch * BATCH + 8 * half
+            memcpy(&eight, levels + x, sizeof(eight))
+            eight ^= (eight & EVEN_BYTES) << 8  # Each a, b becomes a, a ^ b: see Palette.paired.
+            first, second = pairs[<uint16_t>eight], pairs[<uint16_t>(eight >> 16)]
+            third, fourth = pairs[<uint16_t>(eight >> 32)], pairs[eight >> 48]
+            put_four(row, x, first, second)
+            put_four(row, x + 4, third, fourth)
+
+
+cdef inline void put_four(uint8_t *row, Py_ssize_t x, uint64_t two, uint64_t more) noexcept nogil:
+    memcpy(row + 4 * x, &two, sizeof(two))
+    memcpy(row + 4 * x + sizeof(two), &more, sizeof(more))
 
 
 cdef void paint_channels(

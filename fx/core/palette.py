@@ -53,10 +53,14 @@ class Palette:
         return self._packed[shifts]
 
     def paired(self, shifts: Shifts) -> bytes:
-        """Two pixels for every two indices. Smooth pictures use few, so those stay in cache."""
+        """The two pixels for indices a and b, at [a ^ b, a].
+
+        In a smooth picture a ^ b is mostly 0 or 1, so the entries in use lie together, in cache.
+        """
         if shifts not in self._paired:
             pixels = np.frombuffer(self.packed(shifts), np.uint32).astype(np.uint64)
-            self._paired[shifts] = (pixels[:, None] << 32 | pixels).tobytes()
+            first = np.arange(256)
+            self._paired[shifts] = ((pixels << 32)[first[:, None] ^ first] | pixels).tobytes()
         return self._paired[shifts]
 
     @cached_property
