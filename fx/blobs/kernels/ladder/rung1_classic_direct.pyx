@@ -25,6 +25,6 @@ class ClassicDirect(BlobKernel):
                     total = 0
                     for i in range(xs.shape[0]):
                         dx, dy = x - xs[i], y - ys[i]
-                        total += strengths[i] / max(1, sqrt(dx * dx + dy * dy))
-                    # With the limit first, min and max need no extra instructions for NaN.
+                        # With the limit first, max needs no extra instructions for NaN.
+                        total += strengths[i] / sqrt(max(1, dx * dx + dy * dy))
                     levels[y, x] = <uint8_t>min(TOP_LEVEL, max(0, total))

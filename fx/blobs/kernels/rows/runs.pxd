@@ -4,7 +4,7 @@ from libc.stdint cimport int16_t, int32_t, int64_t, uint16_t, uint32_t
 from libc.stdlib cimport abs
 
 from fx.blobs.kernels.rows.row_kernel cimport RowKernel
-from fx.core.compiler cimport always_inline_void
+from fx.core.compiler cimport always_inline_void, unaliased
 
 # uint16_t entries have the strength multiplied in already.
 ctypedef fused entry:
@@ -25,6 +25,9 @@ cdef enum:
     # A pass adds this many charges, so that the sums are loaded and stored less often.
     FULL_PASS = 6
     SHORT_PASS = 2
+
+cdef enum Store:
+    ADD, OVERWRITE
 
 # Where a covered charge reads the table, which is indexed by row and column. Planes lie one under
 # another, and phases side by side.
@@ -56,21 +59,22 @@ cdef inline always_inline_void sum_runs(
     """Set the thread's sums to those of every covered charge's run, times its weight."""
     cdef Py_ssize_t x, columns = kernel.columns
     cdef total *row = &sums[thread, 0]
+    cdef total *sum_type = NULL  # This selects add_runs for `total`, which `row` cannot.
     cdef int done = 0, count = kernel.covered_count
     if count >= FULL_PASS:
-        add_runs(table, &runs[channel, 0], FULL_PASS, y, row, columns, overwrite=True)
+        add_runs(table, &runs[channel, 0], FULL_PASS, y, sum_type, row, columns, OVERWRITE)
         done = FULL_PASS
     else:
         for x in range(columns):
             row[x] = 0
     while count - done >= FULL_PASS:
-        add_runs(table, &runs[channel, done], FULL_PASS, y, row, columns, overwrite=False)
+        add_runs(table, &runs[channel, done], FULL_PASS, y, sum_type, row, columns, ADD)
         done += FULL_PASS
     while count - done >= SHORT_PASS:
-        add_runs(table, &runs[channel, done], SHORT_PASS, y, row, columns, overwrite=False)
+        add_runs(table, &runs[channel, done], SHORT_PASS, y, sum_type, row, columns, ADD)
         done += SHORT_PASS
     if count > done:
-        add_runs(table, &runs[channel, done], 1, y, row, columns, overwrite=False)
+        add_runs(table, &runs[channel, done], 1, y, sum_type, row, columns, ADD)
 
 
 cdef inline always_inline_void add_runs(
@@ -78,14 +82,16 @@ cdef inline always_inline_void add_runs(
     const Run *runs,
     int count,
     int y,
-    total *sums,
+    total *_type,
+    unaliased row,
     Py_ssize_t columns,
-    bint overwrite,
+    Store store,
 ) noexcept nogil:
     """One pass. `count` is a constant, so the loops over k unroll and the arrays are registers.
 
     By pointer: on short rows, setting up memoryviews for each pass costs 5% more.
     """
+    cdef total *sums = <total *>row
     cdef const entry *entries[FULL_PASS]
     cdef entry weights[FULL_PASS]
     cdef total term, value
@@ -99,7 +105,7 @@ cdef inline always_inline_void add_runs(
         for k in range(count):
             term = <total>weights[k] * <total>entries[k][x]
             value = value + term if k else term
-        sums[x] = value if overwrite else sums[x] + value
+        sums[x] = value if store == OVERWRITE else sums[x] + value
 
 
 cdef inline Run[:, ::1] empty_runs(RowKernel kernel):
