@@ -6,10 +6,13 @@ from fx.core.effect import Effect
 from fx.core.implementation import Implementation
 from fx.goo.field import Goo
 from fx.goo.kernel import GooKernel
-from fx.particles.emitter import Disc, Emitter, Line, Rectangle
+from fx.particles.areas import Disc, Line, Rectangle
+from fx.particles.emitter import Emitter
+from fx.particles.fields import Field
 from fx.particles.kernels.numpy_kernel import ParticleKernel
 from fx.particles.looks.look import Look
 from fx.particles.system import Particles
+from fx.particles.tiles import Tiles
 from fx.registry import implementations, register
 from fx.scenery import create, scenes
 
@@ -19,6 +22,7 @@ __all__ = [
     "Disc",
     "Effect",
     "Emitter",
+    "Field",
     "Goo",
     "GooKernel",
     "Implementation",
@@ -27,6 +31,7 @@ __all__ = [
     "ParticleKernel",
     "Particles",
     "Rectangle",
+    "Tiles",
     "create",
     "implementations",
     "register",

@@ -29,6 +29,32 @@ def add(**options):
     return particles().add(**{"positions": [(1, 1)], "velocities": [(0, 0)]} | options)
 
 
+def field(**options):
+    return particles().field(**{"position": (1, 1)} | options)
+
+
+def tiles(**options):
+    return fx.Tiles(**{"solid": [[True]], "tile_size": 8} | options)
+
+
+def two_particles():
+    system = particles()
+    system.emit(2)
+    return system
+
+
+def assign(**options):
+    setattr(two_particles(), *options.popitem())
+
+
+def kill(mask):
+    two_particles().kill(mask)
+
+
+def warm_up(seconds):
+    particles().warm_up(seconds)
+
+
 def create(**options):
     return fx.create(**{"scene": "rain"} | options)
 
@@ -65,21 +91,38 @@ BAD = {
         "capacity": [-1, 50_000_001],
         "tick_rate": [0, 1e9],
         "seed": [-1, "x"],
+        "at_rest": ["bounce", None],
+        "walls": ["no", None],
         "impl": ["cython-fixed"],
     },
     emit: {
         "n": [-1, 50_000_001, 0.5, NAN],
-        "position": [(NAN, 0), 3],
+        "position": [(NAN, 0), 3, (2e9, 0)],
+        "look": ["glow"],
         "speed": [-1, (5, 1), (1, 2, 3), "fast"],
         "angle": [INF, (-1e308, 1e308)],
-        "life": [-1, NAN],
+        "life": [-1, NAN, (1, INF)],
         "area": [(1, 2)],
     },
-    emitter: {"rate": [-1, INF]},
+    emitter: {"rate": [-1, INF], "duration": [-1, NAN, "1"], "look": [3]},
+    field: {"position": [(NAN, 0)], "pull": [1e30], "swirl": [INF], "radius": [-1]},
+    tiles: {
+        "solid": [[True], [[0.5]], [["#"]], np.zeros((0, 3), bool), np.zeros((1, 200_000), bool)],
+        "tile_size": [0, 1.5, (8, 8)],
+    },
+    assign: {
+        "positions": [[(1, 1)] * 3, (NAN, 0), (2e9, 0), [(0, 0), (40_000, 0)]],
+        "velocities": [[(1, 1)] * 3, (1e30, 0), 5],
+        "size": [(0, 1)],
+        "blend": ["multiply"],
+        "gravity": [(0, NAN)],
+    },
+    kill: {"mask": [[True], [0, 1], True]},
+    warm_up: {"seconds": [-1, 1e9]},
     add: {
-        "positions": [[(0, INF)]],
+        "positions": [[(0, INF)], [(1e30, 0)], (1, 2)],
         "velocities": [[(0, 0)] * 2, [(NAN, 0)]],
-        "life": [-1, [1, 2]],
+        "life": [-1, [1, 2], NAN],
     },
     create: {"scene": ["snow"], "count": [-1, 10**9]},
     draw: {"offset": [(NAN, 0), 1]},
@@ -109,11 +152,12 @@ def test_a_bad_dt_changes_nothing(scene, dt):
 @pytest.mark.parametrize("name", ["positions", "strengths"])
 def test_nan_written_in_place_leaves_the_target_alone(blob_impl, name):
     effect, frame = blobs(impl=blob_impl), np.zeros((8, 8), np.uint8)
+    before = getattr(effect, name)[0].copy()
     getattr(effect, name)[0] = NAN
     with pytest.raises(ValueError, match=name):
         effect.draw(frame)
     assert not frame.any()
-    getattr(effect, name)[0] = 3
+    getattr(effect, name)[0] = before
     effect.draw(frame)
     assert frame.any()
 
@@ -124,7 +168,7 @@ def test_an_unknown_name_lists_the_valid_ones():
 
 
 def test_far_off_particles_are_not_accepted(particle_impl):
-    assert particles(impl=particle_impl).add([(1e30, 0), (0, -16_385), (16_384, 0)], (0, 0)) == 1
+    assert particles(impl=particle_impl).add([(1e9, 0), (0, -40_000), (16_384, 0)], (0, 0)) == 1
 
 
 @pytest.mark.parametrize(
@@ -137,7 +181,7 @@ def test_pairs_of_any_kind(pair):
     system.emit(np.int16(1), pair((1, 2)), speed=pair((60, 60)), angle=np.float32(0))
     system.add([pair((3, 4))], [pair((0, 60))], np.uint8(2))
     system.step(np.float32(1 / 32))
-    assert system.positions.tolist() == [[2, 2], [3, 5]]
+    assert system.positions.tolist() == [[2.875, 2], [3, 5.875]]
 
 
 @pytest.mark.parametrize("teal", ["teal", "#008080", (0, 128, 128), pygame.Color("teal")])

@@ -31,7 +31,8 @@ def test_import_is_light_and_leaves_subnormals_alone():
 def test_a_failed_allocation_leaves_the_effect_usable():
     program = """
         import resource, numpy as np, fx
-        names = [record.name for record in fx.implementations("particles")]
+        names = [f"{backend}-{numbers}-dynamic" for backend in ("python", "numpy", "cython")
+                 for numbers in ("float", "fixed")]
         systems = [fx.Particles((9, 9), impl=name) for name in names]
         blobs = fx.Blobs((8192, 3000), [(1, 1)], impl="cython-fixed")
         frame = np.zeros((3000, 8192), np.uint8)

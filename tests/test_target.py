@@ -31,7 +31,7 @@ def blobs(impl, **options):
 
 
 def particles(impl, **options):
-    effect = fx.Particles(SIZE, palette="fire", impl=impl, **options)
+    effect = fx.Particles(SIZE, palette="fire", seed=0, impl=impl, **options)
     effect.emit(150, (-4, -4), life=(0.2, 2), speed=9, area=fx.Rectangle(WIDTH + 8, HEIGHT + 8))
     effect.step(0.25)
     return effect

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 MAX_SIDE = 8_192
 MAX_CHARGES = 65_536
 MAX_PARTICLES = 50_000_000
+MAX_COORDINATE = 1e9
 
 Pair: TypeAlias = Iterable[float]
 Range: TypeAlias = float | Iterable[float]
@@ -52,11 +53,28 @@ def pair(
     return number(name, first, low, high), number(name, second, low, high)
 
 
-def span(name: str, value: Any, low: float = -math.inf) -> tuple[float, float]:
-    """A (low, high) range, for which one number may stand."""
+def place(name: str, value: Any) -> tuple[float, float]:
+    return pair(name, value, -MAX_COORDINATE, MAX_COORDINATE)
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, int | np.bool_ | np.integer):
+        raise TypeError(f"{name} must be True or False, not {reprlib.repr(value)}")
+    return bool(value)
+
+
+def span(
+    name: str, value: Any, low: float = -math.inf, endless: bool = False
+) -> tuple[float, float]:
+    """A (low, high) range, for which one number may stand. If `endless`, so may infinity."""
     if not hasattr(value, "__len__") or getattr(value, "ndim", 1) == 0:
         value = (value, value)
-    start, stop = pair(name, value, low)
+    try:
+        start, stop = pair(name, value, low)
+    except ValueError:
+        if endless and np.array_equal(value, (math.inf, math.inf)):
+            return math.inf, math.inf
+        raise
     if start > stop:
         raise ValueError(f"{name} must run from low to high, not from {start:g} to {stop:g}")
     if stop - start == math.inf:
@@ -77,7 +95,7 @@ def choice(name: str, value: Any, valid: Collection[str]) -> str:
 
 def points(name: str, value: Any, most: int) -> NDArray[np.float64]:
     """An (n, 2) array, which may share memory with `value`."""
-    array = _numeric(name, value)
+    array = numeric(name, value)
     if array.shape == (0,):
         array = array.reshape(0, 2)
     if array.ndim != 2 or array.shape[1] != 2:
@@ -89,20 +107,22 @@ def points(name: str, value: Any, most: int) -> NDArray[np.float64]:
 
 def each(name: str, value: Any, shape: tuple[int, ...]) -> NDArray[np.float64]:
     """A read-only array of `shape`, from one value per item or one for them all."""
-    array = _numeric(name, value)
+    array = numeric(name, value)
     if array.shape not in (shape, shape[1:]) and not array.size == shape[0] == 0:
         one = "one number" if len(shape) == 1 else "one pair"
         raise ValueError(f"{name} must be {one} or have shape {shape}, not {array.shape}")
     return np.broadcast_to(_finite(name, array), shape) if array.size else np.empty(shape)
 
 
-def _numeric(name: str, value: Any) -> NDArray[Any]:
+def numeric(name: str, value: Any, kinds: str = "iuf") -> NDArray[Any]:
+    """An array of one of these kinds of dtype."""
     try:
         array = np.asarray(value)
     except ValueError:
         raise ValueError(f"{name} must have rows of equal length") from None
-    if array.dtype.kind not in "iuf":
-        raise TypeError(f"{name} must hold real numbers, not {reprlib.repr(value)}")
+    if array.dtype.kind not in kinds:
+        wanted = "real numbers" if "f" in kinds else "bools"
+        raise TypeError(f"{name} must hold {wanted}, not {reprlib.repr(value)}")
     return array
 
 

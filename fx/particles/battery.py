@@ -8,6 +8,7 @@ import numpy as np
 
 from fx.core.judge import Drill, Shot
 from fx.particles.system import Particles
+from fx.particles.tiles import Tiles
 
 SIZE = (61, 39)
 COUNT = 67
@@ -73,20 +74,67 @@ def _indices(impl: str) -> Iterator[Shot]:
         yield Shot(shot.effect, np.full(SIZE[::-1], 7, np.uint8))
 
 
+def _between_ticks(impl: str) -> Iterator[Shot]:
+    particles = _scatter(impl, **_FALLING, walls=True, rest_speed=0, speed=200)
+    stream = particles.emitter(300, (10, 10), speed=(0, 60), life=(0.1, 0.3))
+    for number, dt in enumerate((0.006, 0.019, 0.3, 0.004)):
+        stream.position = 10 + 12 * number, 10
+        yield from _watch(particles, [dt])
+
+
+def _born_outside(impl: str) -> Iterator[Shot]:
+    particles = Particles(SIZE, floor=20.5, capacity=COUNT, impl=impl, threads=1)
+    particles.add([(n + 0.5, 25.5 + n % 9) for n in range(SIZE[0])], (0, -60))
+    yield from _watch(particles, [FRAME, 10 * FRAME])
+
+
+def _new_rules(impl: str) -> Iterator[Shot]:
+    particles = _scatter(impl, speed=30)
+    yield from _watch(particles, [FRAME])
+    particles.gravity = (-200, 150)
+    yield from _watch(particles, [10 * FRAME])
+
+
+def _field(impl: str) -> Iterator[Shot]:
+    particles = _scatter(impl, speed=30)
+    particles.field((30, 20), pull=150, swirl=80, radius=50)
+    yield from _watch(particles)
+
+
+def _tiles(impl: str) -> Iterator[Shot]:
+    particles = _scatter(impl, gravity=(0, 400), rest_speed=0, speed=200)
+    particles.tiles = Tiles(np.arange(7 * 11).reshape(7, 11) % 5 == 0, 6)
+    yield from _watch(particles)
+
+
+_FADING = [(255, 40, 0, 0), (40, 255, 200, 200)]
 _FALLING: dict[str, Any] = {"gravity": (0, 400), "floor": 33.5, "restitution": 0.6}
 
 BATTERY = [
     Drill("free flight", [], _rule),
     Drill("a crowd", [], partial(_rule, count=1_031, steps=[FRAME] * 2)),
     Drill("births and deaths", [], _turnover),
-    Drill("gravity along both axes", [], partial(_rule, gravity=(-70, 90), speed=30)),
+    Drill("gravity along both axes", ["gravity"], partial(_rule, gravity=(-70, 90), speed=30)),
     Drill("a camera offset", [], _camera),
     Drill("8-bit pixels", [], _indices),
-    Drill("bouncing on the floor", [], partial(_rule, **_FALLING, rest_speed=0)),
-    Drill("coming to rest", [], partial(_rule, **_FALLING, rest_speed=80)),
-    Drill("bouncing off four walls", [], partial(_rule, walls=True, rest_speed=0, speed=200)),
-    Drill("slowing down", [], partial(_rule, drag=2.5)),
-    Drill("added colours", [], partial(_rule, blend="add", count=300, steps=STEPS[:2])),
-    Drill("squares of 3 px", [], partial(_rule, particle_size=3)),
-    Drill("squares of 12 px", [], partial(_rule, particle_size=12, count=9)),
+    Drill("bouncing on the floor", ["gravity", "floor"], partial(_rule, **_FALLING, rest_speed=0)),
+    Drill("coming to rest", ["gravity", "floor"], partial(_rule, **_FALLING, rest_speed=80)),
+    Drill(
+        "bouncing off four walls", ["walls"], partial(_rule, walls=True, rest_speed=0, speed=200)
+    ),
+    Drill("slowing down", ["drag"], partial(_rule, drag=2.5)),
+    Drill("added colours", ["add"], partial(_rule, blend="add", count=300, steps=STEPS[:2])),
+    Drill("squares of 3 px", ["size"], partial(_rule, particle_size=3)),
+    Drill("squares of 12 px", ["size"], partial(_rule, particle_size=12, count=9)),
+    Drill("frames between ticks", ["gravity", "floor", "walls"], _between_ticks),
+    Drill("rising through the floor from below", ["floor"], _born_outside),
+    Drill("gravity that changes", ["gravity"], _new_rules),
+    Drill("a field", ["fields"], _field),
+    Drill("bouncing off tiles", ["gravity", "tiles"], _tiles),
+    Drill(
+        "sticking",
+        ["gravity", "floor", "stick"],
+        partial(_rule, **_FALLING, rest_speed=80, at_rest="stick"),
+    ),
+    Drill("a palette that fades", ["alpha"], partial(_rule, palette=_FADING, count=300)),
 ]

@@ -1,22 +1,26 @@
 """What a particle kernel is given, and what it must do."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 
 from fx.core.canvas import Canvas
 from fx.core.team import Team
+from fx.particles.hits import Hits
 from fx.particles.physics import Forces, Physics
 from fx.particles.pool import Pool
-
-
-@dataclass(frozen=True)
-class Style:
-    additive: bool
-    size: int
+from fx.particles.style import Style
 
 
 class Kernel(ABC):
-    """Moves and draws the pool's particles. The pool, launches and targets are not its concern."""
+    """Moves and draws the pool's particles. Launches, fields and targets are not its concern.
+
+    Read `pool`, `physics` and `style` afresh in every call. Settings change, and between ticks
+    `draw` is given a pool that holds the particles as they are at that moment.
+    """
+
+    #: Where a kernel with the feature "hits" records them.
+    hits: Hits
+    #: Whether `step` should leave its last tick to `tick_and_draw`.
+    defers = False
 
     def __init__(self, pool: Pool, physics: Physics, style: Style, team: Team) -> None:
         self.pool, self.physics, self.style, self.threads = pool, physics, style, team.most
@@ -28,12 +32,26 @@ class Kernel(ABC):
 
     @abstractmethod
     def tick(self, forces: Forces) -> int:
-        """Add gravity, apply drag, move, collide and age. Return how many died."""
+        """Apply the rules of a tick, and return how many died.
 
-    @abstractmethod
+        Each live particle, in this order:
+        1. gains gravity, loses drag, and moves;
+        2. bounces off the tiles that it met, and off the walls if it started within them;
+        3. comes to rest if it left the floor or the top of a tile slower than `rest_speed`;
+        4. cools, and dies if it is cold, out of range, or at rest and not to stick.
+        """
+
     def compact(self) -> int:
         """Move the live particles to the front, in order. Return how many there are."""
+        return self.pool.squeeze()
 
     @abstractmethod
     def draw(self, canvas: Canvas, left: int, top: int) -> None:
         """Draw the live particles in order, with the point (left, top) at the canvas's corner."""
+
+    def tick_and_draw(
+        self, forces: Forces | None, count: int, canvas: Canvas | None, left: int, top: int
+    ) -> int:
+        """If it `defers`: tick the first `count` slots, if there are forces, and return how many
+        died. Draw every slot, if there is a canvas, as it is `physics.lead` of a tick later."""
+        raise NotImplementedError

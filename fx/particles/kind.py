@@ -6,16 +6,17 @@ from fx.core import arguments
 from fx.core.kind import Kind, PluginBase, Sample
 from fx.particles.battery import BATTERY
 from fx.particles.catalog import CATALOG, POOLS
+from fx.particles.features import PLUGIN_FEATURES
 from fx.particles.judge import ParticleJudge
 from fx.particles.kernel import Kernel
 
 
 def _storage(fixed: bool | None, pool: str | None) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
+    fields: dict[str, Any] = {"refines": False}
     if fixed is not None:
         fields["code"] = "i" if fixed else "f"
     if pool is not None:
-        fields["dynamic"] = arguments.choice("pool", pool, POOLS) == "dynamic"
+        fields["pool"] = arguments.choice("pool", pool, POOLS)
     return fields
 
 
@@ -34,13 +35,7 @@ PARTICLES = Kind(
     judge=ParticleJudge,
     battery=BATTERY,
     describe_error=lambda percent: f"{percent:.2f}%",
-    plugins=[
-        PluginBase(
-            Kernel,
-            "numpy-float-dynamic",
-            CATALOG["numpy-float-dynamic"].features - {"tiles", "looks"},
-        )
-    ],
+    plugins=[PluginBase(Kernel, "numpy-float-dynamic", PLUGIN_FEATURES)],
     plugin_storage=_storage,
     showcase=(
         *("python-fixed-dynamic", "numpy-fixed-dynamic"),

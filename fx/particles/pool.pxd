@@ -1,7 +1,13 @@
-cimport cython
-from libc.stdint cimport uint32_t
+from libc.stdint cimport uint8_t, uint32_t
 
+from fx.particles.physics cimport NumberFormat
 
+cdef enum:
+    BLOCK = 256  # particles that shared code works on at a time
+
+# To add a column, add it here, to the numbers below, and to COLUMNS in pool.pyx. Storing, growing,
+# compacting and copying then take care of it. Pointers, because the first four have any of three
+# types, and because a block's loop must know that they do not overlap.
 cdef struct Columns:
     void *x
     void *y
@@ -9,19 +15,80 @@ cdef struct Columns:
     void *vy
     uint32_t *heat
     uint32_t *cooling
+    # These are NULL until a system needs them.
+    uint8_t *look
+    uint8_t *turn
+    uint8_t *stuck
+    double *born
+
+cdef enum:  # the columns by number
+    FIRST_VELOCITY = 2
+    HEAT = 4
+    COOLING
+    LOOK
+    TURN
+    STUCK
+    BORN
+    COLUMN_COUNT
+    FIRST_OPTIONAL = LOOK
+
+# Room for a block of particles in any format.
+cdef struct Block:
+    double x[BLOCK]
+    double y[BLOCK]
+    double vx[BLOCK]
+    double vy[BLOCK]
+    uint32_t heat[BLOCK]
+    uint32_t cooling[BLOCK]
+    uint8_t look[BLOCK]
+    uint8_t turn[BLOCK]
+    double born[BLOCK]
 
 
-@cython.final
 cdef class Pool:
     cdef Columns columns
-    cdef Py_UCS4 code
-    cdef double tick_rate, max_speed, range
-    cdef bint dynamic
+    cdef Py_ssize_t widths[COLUMN_COUNT]
+    cdef NumberFormat format
+    cdef list arrays
+    cdef bint dynamic, joined
+    cdef int grown
+    cdef Py_ssize_t goal, compactions
+    cdef readonly str code
     cdef readonly object motion, life
     cdef readonly Py_ssize_t capacity, slots, used, live
 
-    cdef int resize(self, Py_ssize_t slots) except -1
+    cdef Columns columns_from(self, Py_ssize_t start) noexcept nogil
+    cdef int require(self, int column) except -1
     cdef Py_ssize_t reserve(self, Py_ssize_t count, kernel) except -1
+    cdef int append(self, Columns source, Py_ssize_t count, NumberFormat format) except -1
+    cdef int write(self, Columns source, Py_ssize_t count) except -1
+    cdef int bury(self, Py_ssize_t deaths, kernel) except -1
     cdef int compact(self, kernel) except -1
-    cdef bint put(self, double x, double y, double vx, double vy, double seconds) noexcept
-    cpdef bury(self, Py_ssize_t deaths, kernel)
+    cdef int clear(self) except -1
+    cdef int resize(self, Py_ssize_t slots) except -1
+    cdef int grow_by_stages(self, Py_ssize_t goal) except -1
+    cdef int reallocate(self, int column, Py_ssize_t slots) except -1
+    cdef Pool plain(self)
+    cdef int restore(self, Pool plain) except -1
+    cdef Pool like(self, Pool plain)
+    cdef Pool blank(self, Py_ssize_t slots, str code)
+    cpdef Py_ssize_t squeeze(self) except -1
+
+
+cdef char *address_of(array) except? NULL
+
+
+cdef inline char **pointers(Columns *columns) noexcept nogil:
+    """The columns by number."""
+    return <char **>columns
+
+
+cdef inline Columns columns_of(Block *block) noexcept nogil:
+    return Columns(
+        &block.x[0], &block.y[0], &block.vx[0], &block.vy[0], &block.heat[0], &block.cooling[0],
+        &block.look[0], &block.turn[0], NULL, &block.born[0],
+    )
+
+
+cdef inline bint is_stuck(const Columns *columns, Py_ssize_t i) noexcept nogil:
+    return columns.stuck != NULL and columns.stuck[i]

@@ -2,61 +2,178 @@
 
 import numpy as np
 
-from fx.particles.physics import MAX_SPEED, RANGE
+from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
+from libc.math cimport floor, rint
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy, memset
 
-cimport cython
-from libc.math cimport ceil, fabs, floor, rint
-from libc.stdint cimport UINT32_MAX, int32_t, uint8_t, uint32_t
+from fx.particles.physics cimport FIXED, FLOAT32, FLOAT64
+
+#: Each column's type code. None stands for the pool's number format.
+COLUMNS = {
+    "x": None, "y": None, "vx": None, "vy": None, "heat": "I", "cooling": "I",
+    "look": "B", "turn": "B", "stuck": "?", "born": "d",
+}
 
 cdef enum:
     SMALLEST_SHRINK = 64  # below this many slots, giving memory back is not worth a copy
-    EXACT_TICKS = 1 << 23
+    STAGED_FROM = 50_000  # from this many slots, copying every column at once would be a hitch
+
+cdef tuple NAMES = tuple(COLUMNS), CODES = tuple(COLUMNS.values())
+cdef dict FORMATS = {"i": FIXED, "f": FLOAT32, "d": FLOAT64}
+cdef dict DTYPES = {code: np.dtype(code) for code in "ifdIB?"}
+cdef object empty = np.empty
+
+ctypedef fused word:
+    uint8_t
+    uint32_t
+    uint64_t
 
 
-@cython.final
 cdef class Pool:
     """Particles in order of emission, in the first `used` slots, with the dead among them.
 
-    motion  (4, slots): x, y, vx and vy, in pixels and ticks; int32 means 16.16 fixed point
-    life    (2, slots) uint32: heat and cooling. Each tick takes cooling from heat, which reaches
-            exactly 0 as life ends. Its top byte is the palette index. Both are 0 once dead, and
-            until then cooling is odd.
+    x, y, vx, vy   in pixels and ticks; int32 means 16.16 fixed point
+    heat, cooling  uint32. Each tick takes cooling from heat, which reaches exactly 0 as life ends.
+                   Its top byte is the palette index. Both are 0 once dead, and until then cooling
+                   is odd.
+    look, turn     which look, and its first angle in 256ths of a turn
+    stuck          whether it has come to rest for good
+    born           among the newborn, at what share of the present tick
+
+    Each is an array, or None for one of the last four that nothing has needed. If `joined`, the
+    first six are the rows of `motion` (4, slots) and `life` (2, slots).
     """
 
-    def __cinit__(self, str code, bint dynamic, Py_ssize_t capacity, double tick_rate):
-        self.code, self.dynamic, self.capacity, self.tick_rate = code, dynamic, capacity, tick_rate
-        self.max_speed, self.range = MAX_SPEED, RANGE
+    def __init__(self, str code, bint dynamic, Py_ssize_t capacity, bint joined=True):
+        self.code, self.dynamic, self.capacity, self.joined = code, dynamic, capacity, joined
+        self.format, self.arrays = FORMATS[code], [None] * COLUMN_COUNT
+        for column in range(FIRST_OPTIONAL):
+            self.widths[column] = 8 if self.format == FLOAT64 and column < HEAT else 4
         self.resize(0 if dynamic else capacity)
+
+    def __getattr__(self, str name):
+        if name not in COLUMNS:
+            raise AttributeError(f"this pool has no {name!r}")
+        cdef int column = NAMES.index(name)
+        if self.joined and column < FIRST_OPTIONAL:
+            return self.motion[column] if column < HEAT else self.life[column - HEAT]
+        return self.arrays[column]
 
     @property
     def nbytes(self):
-        return self.motion.nbytes + self.life.nbytes
+        arrays = [self.motion, self.life, *self.arrays]
+        return sum([array.nbytes for array in arrays if array is not None])
 
-    def positions(self):
-        """The live particles' x and y, in pixels."""
-        xy = self.motion[:2, : self.used].T[self.life[1, : self.used] != 0]
-        return np.multiply(xy, 2.0**-16 if self.code == "i" else 1.0, dtype=np.float64, order="C")
+    def save(self):
+        """Copies of the live particles' columns, by name."""
+        cdef Pool plain = self.plain()
+        alive = plain.cooling[: plain.used] != 0
+        columns = [(name, getattr(plain, name)) for name in NAMES]
+        return {name: held[: plain.used][alive] for name, held in columns if held is not None}
 
-    def add(
-        self, const double[:, :] positions, const double[:, :] velocities, const double[:] life,
-        kernel,
-    ):
-        cdef Py_ssize_t i, accepted = 0, room = self.reserve(positions.shape[0], kernel)
-        for i in range(positions.shape[0]):
-            if accepted == room:
-                break
-            accepted += self.put(
-                positions[i, 0], positions[i, 1], velocities[i, 0], velocities[i, 1], life[i]
-            )
-        self.bury(0, kernel)
-        return accepted
+    def load(self, dict saved):
+        """Fill an empty pool from what `save` gave."""
+        cdef Columns source
+        cdef Py_ssize_t count = len(saved["x"])
+        for column, name in enumerate(NAMES):
+            pointers(&source)[column] = address_of(saved[name]) if name in saved else NULL
+            if name in saved and column >= FIRST_OPTIONAL:
+                self.require(column)
+        self.append(source, self.reserve(count, None), self.format)
 
-    cpdef bury(self, Py_ssize_t deaths, kernel):
-        """Count a tick's deaths, and tidy up once there are enough to repay it."""
+    def reorder(self, Py_ssize_t first, const Py_ssize_t[::1] order not None):
+        """Put the particle in slot first + order[i] into slot first + i."""
+        cdef Pool before = self.blank(order.shape[0], self.code)
+        cdef Columns columns = self.columns_from(first)
+        cdef char *to
+        cdef char *source
+        before.write(columns, order.shape[0])
+        for column in range(COLUMN_COUNT):
+            to, source = pointers(&columns)[column], pointers(&before.columns)[column]
+            if self.widths[column] == 1:
+                gather(<uint8_t *>to, <uint8_t *>source, order)
+            elif self.widths[column] == 4:
+                gather(<uint32_t *>to, <uint32_t *>source, order)
+            elif self.widths[column] == 8:
+                gather(<uint64_t *>to, <uint64_t *>source, order)
+
+    cdef Columns columns_from(self, Py_ssize_t start) noexcept nogil:
+        cdef Columns columns = self.columns
+        cdef int column
+        for column in range(COLUMN_COUNT):
+            if self.widths[column]:
+                pointers(&columns)[column] += start * self.widths[column]
+        return columns
+
+    cdef int require(self, int column) except -1:
+        """Add an optional column, of zeros."""
+        if not self.widths[column]:
+            array = np.zeros(max(self.slots, self.goal), CODES[column])
+            self.arrays[column], self.widths[column] = array, array.itemsize
+            pointers(&self.columns)[column] = address_of(array)
+        return 0
+
+    cdef Py_ssize_t reserve(self, Py_ssize_t count, kernel) except -1:
+        """Make room at the end for as many of `count` particles as the capacity allows."""
+        count = min(count, self.capacity - self.live)
+        cdef Py_ssize_t goal = min(self.slots + self.slots // 4, self.capacity)
+        # Grow before it is strictly needed, or a nearly full pool would compact on every tick.
+        cdef bint tight = self.slots < goal and self.live + count > self.slots - self.slots // 8
+        if self.used + count > self.slots:
+            self.compact(kernel)
+            count = min(count, self.capacity - self.used)
+            if tight or self.used + count > self.slots:
+                self.resize(max(self.used + count, goal))
+        elif tight and count and not self.joined and self.slots >= STAGED_FROM:
+            self.grow_by_stages(goal)
+        return count
+
+    cdef int append(self, Columns source, Py_ssize_t count, NumberFormat format) except -1:
+        """Fill reserved slots from columns in this pool's format, or in doubles of its units."""
+        cdef Block block
+        cdef Columns narrowed
+        cdef Py_ssize_t start, length, living = 0
+        cdef int column
+        for start in range(count):
+            living += source.cooling[start] != 0
+        if format == self.format:
+            self.write(source, count)
+        else:
+            for start in range(0, count, BLOCK):
+                length, narrowed = min(<Py_ssize_t>BLOCK, count - start), columns_of(&block)
+                for column in range(HEAT):
+                    narrow(
+                        pointers(&narrowed)[column], <double *>pointers(&source)[column] + start,
+                        length, self.format, column < FIRST_VELOCITY,
+                    )
+                for column in range(HEAT, COLUMN_COUNT):
+                    pointers(&narrowed)[column] = pointers(&source)[column]
+                    if pointers(&source)[column] != NULL:
+                        pointers(&narrowed)[column] += start * self.widths[column]
+                self.write(narrowed, length)
+        self.live += living
+        return 0
+
+    cdef int write(self, Columns source, Py_ssize_t count) except -1:
+        cdef Columns end = self.columns_from(self.used)
+        cdef Py_ssize_t length
+        cdef int column
+        for column in range(COLUMN_COUNT):
+            length = count * self.widths[column]
+            if length and pointers(&source)[column] == NULL:
+                memset(pointers(&end)[column], 0, length)
+            elif length:
+                memcpy(pointers(&end)[column], pointers(&source)[column], length)
+        self.used += count
+        return 0
+
+    cdef int bury(self, Py_ssize_t deaths, kernel) except -1:
+        """Count deaths, and tidy up once there are enough to repay it."""
         self.live -= deaths
         cdef bint oversized = self.dynamic and self.slots > max(2 * self.live, SMALLEST_SHRINK)
         if self.live <= 0:
-            self.live = self.used = 0
+            self.clear()
             oversized = self.dynamic and self.slots
         elif oversized or self.used - self.live > self.used // 8:
             self.compact(kernel)
@@ -65,70 +182,153 @@ cdef class Pool:
                 self.resize(self.live and max(self.live + self.live // 4, SMALLEST_SHRINK))
             except MemoryError:
                 pass  # The larger pool still holds every particle.
-
-    cdef Py_ssize_t reserve(self, Py_ssize_t count, kernel) except -1:
-        """Make room at the end for as many of `count` particles as the capacity allows."""
-        count = min(count, self.capacity - self.live)
-        if self.used + count <= self.slots:
-            return count
-        self.compact(kernel)
-        count = min(count, self.capacity - self.used)
-        # Grow before it is strictly needed, or a nearly full pool would compact on every tick.
-        if self.slots < self.capacity and self.used + count > self.slots - self.slots // 8:
-            self.resize(min(max(self.used + count, self.slots + self.slots // 4), self.capacity))
-        return count
+        return 0
 
     cdef int compact(self, kernel) except -1:
+        """With no kernel, the pool does it all."""
         cdef Py_ssize_t kept
-        if self.live < self.used:
-            kept = kernel.compact()
-            if not 0 <= kept <= self.used:
-                raise ValueError(f"compact() kept {kept} of {self.used} particles")
-            self.live = self.used = kept
+        cdef int column
+        if self.live >= self.used:
+            return 0
+        # First, while cooling still tells who is alive. So no kernel need know of these columns.
+        for column in range(FIRST_OPTIONAL, COLUMN_COUNT):
+            squeeze_column(self, column)
+        kept = self.squeeze() if kernel is None else kernel.compact()
+        if not 0 <= kept <= self.used:
+            raise ValueError(f"compact() kept {kept} of {self.used} particles")
+        self.live = self.used = kept
+        self.compactions += 1
+        return 0
+
+    cpdef Py_ssize_t squeeze(self) except -1:
+        """Do what `Kernel.compact` must."""
+        cdef Py_ssize_t kept = 0
+        cdef int column
+        for column in range(FIRST_OPTIONAL):
+            kept = squeeze_column(self, column)
+        return kept
+
+    cdef int clear(self) except -1:
+        self.compactions += self.used > 0
+        self.live = self.used = 0
         return 0
 
     cdef int resize(self, Py_ssize_t slots) except -1:
-        motion = np.empty((4, slots), <str>self.code)
-        life = np.empty((2, slots), np.uint32)
-        if self.used:
-            motion[:, : self.used] = self.motion[:, : self.used]
-            life[:, : self.used] = self.life[:, : self.used]
-        cdef uint8_t[:, ::1] motion_bytes = motion.view(np.uint8)
-        cdef uint32_t[:, ::1] life_words = life
-        self.motion, self.life, self.slots = motion, life, slots
-        if slots:
-            self.columns = Columns(
-                &motion_bytes[0, 0], &motion_bytes[1, 0], &motion_bytes[2, 0], &motion_bytes[3, 0],
-                &life_words[0, 0], &life_words[1, 0],
-            )
+        """If memory runs out on the way, the pool is still whole."""
+        cdef Columns old = self.columns
+        cdef int column
+        self.slots, self.goal, self.grown = min(self.slots, slots), 0, 0
+        if self.joined:
+            motion, life = empty((HEAT, slots), DTYPES[self.code]), empty((2, slots), DTYPES["I"])
+            self.columns.x, self.columns.heat = address_of(motion), <uint32_t *>address_of(life)
+            for column in range(FIRST_OPTIONAL):
+                if column != 0 and column != HEAT:
+                    pointers(&self.columns)[column] = (
+                        pointers(&self.columns)[column - 1] + slots * self.widths[column]
+                    )
+                keep_used(self, column, pointers(&old)[column])
+            self.motion, self.life = motion, life
+        for column in range(FIRST_OPTIONAL if self.joined else 0, COLUMN_COUNT):
+            self.reallocate(column, slots)
+        self.slots = slots
         return 0
 
-    cdef bint put(self, double x, double y, double vx, double vy, double seconds) noexcept:
-        """Fill the next reserved slot from pixels and seconds, unless (x, y) is out of range."""
-        if not (fabs(x) <= self.range and fabs(y) <= self.range):
-            return False
-        vx, vy = vx / self.tick_rate, vy / self.tick_rate
-        if not (fabs(vx) <= self.max_speed and fabs(vy) <= self.max_speed):
-            vx = vy = seconds = 0
-        cdef double exact_ticks = ceil(seconds * self.tick_rate - 1e-6)
-        cdef uint32_t ticks = <uint32_t>min(max(exact_ticks, 1.0), <double>UINT32_MAX)
-        cdef uint32_t cooling = (UINT32_MAX // ticks - 1) | 1
-        if ticks > EXACT_TICKS:
-            ticks = UINT32_MAX // cooling  # Rounded up, so that it too starts at palette[255].
-        cdef Columns *to = &self.columns
-        cdef Py_ssize_t i = self.used
-        to.heat[i], to.cooling[i] = ticks * cooling, cooling
-        if self.code == "i":
-            (<int32_t *>to.x)[i] = <int32_t>floor(x * 65536)
-            (<int32_t *>to.y)[i] = <int32_t>floor(y * 65536)
-            (<int32_t *>to.vx)[i] = <int32_t>rint(vx * 65536)
-            (<int32_t *>to.vy)[i] = <int32_t>rint(vy * 65536)
-        elif self.code == "f":
-            (<float *>to.x)[i], (<float *>to.y)[i] = <float>x, <float>y
-            (<float *>to.vx)[i], (<float *>to.vy)[i] = <float>vx, <float>vy
-        else:
-            (<double *>to.x)[i], (<double *>to.y)[i] = x, y
-            (<double *>to.vx)[i], (<double *>to.vy)[i] = vx, vy
-        self.used += 1
-        self.live += 1
-        return True
+    cdef int grow_by_stages(self, Py_ssize_t goal) except -1:
+        """Enlarge one column on each call, and the pool with the last."""
+        self.goal = goal
+        self.reallocate(self.grown, goal)
+        self.grown += 1
+        if self.grown == FIRST_OPTIONAL:
+            self.resize(goal)
+        return 0
+
+    cdef int reallocate(self, int column, Py_ssize_t slots) except -1:
+        old = self.arrays[column]
+        if self.widths[column] and (old is None or len(old) != slots):
+            array = empty(slots, DTYPES[CODES[column] or self.code])
+            source = pointers(&self.columns)[column]
+            pointers(&self.columns)[column] = address_of(array)
+            keep_used(self, column, source)
+            self.arrays[column] = array
+        return 0
+
+    # Shared code works on plain columns. The pools in storage.pyx convert in these three.
+
+    cdef Pool plain(self):
+        """These particles as columns. Give it to `restore` after changing it."""
+        return self
+
+    cdef int restore(self, Pool plain) except -1:
+        return 0
+
+    cdef Pool like(self, Pool plain):
+        """Other particles, in a form that this pool's kernel can draw."""
+        return plain
+
+    cdef Pool blank(self, Py_ssize_t slots, str code):
+        """An empty plain pool with this one's optional columns."""
+        cdef Pool blank = Pool(code, False, slots)
+        cdef int column
+        for column in range(FIRST_OPTIONAL, COLUMN_COUNT):
+            if self.widths[column]:
+                blank.require(column)
+        return blank
+
+
+cdef char *address_of(array) except? NULL:
+    """Valid for as long as the array lives."""
+    cdef Py_buffer view
+    PyObject_GetBuffer(array, &view, PyBUF_STRIDES)
+    cdef char *address = <char *>view.buf
+    PyBuffer_Release(&view)
+    return address
+
+
+cdef inline void keep_used(Pool pool, int column, const char *old) noexcept:
+    if pool.used:
+        memcpy(pointers(&pool.columns)[column], old, pool.used * pool.widths[column])
+
+
+cdef inline void narrow(
+    void *narrowed, const double *wide, Py_ssize_t count, NumberFormat format, bint is_position
+) noexcept:
+    """A position is rounded down, so that it stays in its pixel."""
+    cdef Py_ssize_t i
+    if format == FLOAT32:
+        for i in range(count):
+            (<float *>narrowed)[i] = <float>wide[i]
+    elif is_position:
+        for i in range(count):
+            (<int32_t *>narrowed)[i] = <int32_t>floor(wide[i])
+    else:
+        for i in range(count):
+            (<int32_t *>narrowed)[i] = <int32_t>rint(wide[i])
+
+
+cdef Py_ssize_t squeeze_column(Pool pool, int column) noexcept:
+    cdef char *values = pointers(&pool.columns)[column]
+    if pool.widths[column] == 1:
+        return squeeze_words(<uint8_t *>values, pool.columns.cooling, pool.used)
+    if pool.widths[column] == 4:
+        return squeeze_words(<uint32_t *>values, pool.columns.cooling, pool.used)
+    if pool.widths[column] == 8:
+        return squeeze_words(<uint64_t *>values, pool.columns.cooling, pool.used)
+    return 0
+
+
+cdef inline Py_ssize_t squeeze_words(
+    word *values, const uint32_t *coolings, Py_ssize_t count
+) noexcept:
+    cdef Py_ssize_t i, kept = 0
+    cdef bint alive
+    for i in range(count):
+        alive = coolings[i] != 0
+        values[kept] = values[i]
+        kept += alive
+    return kept
+
+
+cdef inline void gather(word *to, word *source, const Py_ssize_t[::1] order) noexcept:
+    cdef Py_ssize_t i
+    for i in range(order.shape[0]):
+        to[i] = source[order[i]]

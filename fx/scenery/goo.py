@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fx.goo.field import Goo
-from fx.particles.emitter import Line
+from fx.particles.areas import Line
 from fx.particles.system import Particles
 from fx.scenery.scene import CLASSIC_SIZE, FULL_HD, HD, Case, Scene, Size
 

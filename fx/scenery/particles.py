@@ -6,9 +6,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fx.particles.emitter import Line, Rectangle
+from fx.particles.areas import Disc, Line, Rectangle
 from fx.particles.system import Particles
+from fx.particles.tiles import Tiles
 from fx.scenery.scene import CLASSIC_SIZE, FULL_HD, SVGA, Case, Scene, Size
 
 
@@ -31,15 +33,15 @@ class Setting:
     def speed(self, low: float, high: float) -> tuple[float, float]:
         return low * self.scale, high * self.scale
 
-    def particles(self, gravity: float, floor: float = 180, **rules: Any) -> Particles:
-        rules |= {
+    def particles(self, gravity: float, floor: float | None = 180, **rules: Any) -> Particles:
+        usual = {
             "gravity": (0, gravity * self.scale),
-            "floor": floor * self.scale,
+            "floor": None if floor is None else floor * self.scale,
             "rest_speed": 15 * self.scale,
             "capacity": self.count,
             "seed": self.seed,
         }
-        return Particles(self.size, **rules | self.options)
+        return Particles(self.size, **usual | rules | self.options)
 
 
 EXPLOSION_LIFE = (3.0, 4.8)
@@ -67,9 +69,9 @@ def _explosion_xy(setting: Setting) -> Particles:
 # A steady scene launches `count` particles per longest life, so its pool can never overflow.
 
 
-def _blood(restitution: float, life: float, setting: Setting) -> Particles:
+def _blood(restitution: float, life: float, setting: Setting, **rules: Any) -> Particles:
     blood = [(70, 0, 0), (190, 0, 0), (255, 20, 20)]
-    particles = setting.particles(gravity=210, restitution=restitution, palette=blood)
+    particles = setting.particles(gravity=210, restitution=restitution, palette=blood, **rules)
     ledge = Rectangle(*setting.at(6, 3))
     particles.emitter(
         setting.count / life, setting.at(50, 40), setting.speed(25, 85), (-20, 15), life, ledge
@@ -99,6 +101,75 @@ def _fountain(setting: Setting) -> Particles:
     return particles
 
 
+def _scatter(setting: Setting) -> Particles:
+    particles = setting.particles(
+        gravity=10, floor=None, walls=True, restitution=1, rest_speed=0, palette="fire"
+    )
+    everywhere, hours = Rectangle(*setting.size), (3_600, 7_200)
+    particles.emit(setting.count, (0, 0), setting.speed(0, 60), life=hours, area=everywhere)
+    return particles
+
+
+def _vortex(setting: Setting) -> Particles:
+    dust = [(40, 10, 90), (200, 60, 200), (90, 200, 255), (255, 255, 255)]
+    particles = setting.particles(gravity=0, floor=None, drag=1.2, palette=dust)
+    pull, swirl = setting.speed(330, 110)
+    particles.field(setting.at(160, 100), pull, swirl, radius=260 * setting.scale)
+    for x, angle in (70, 270), (250, 90):
+        spray = setting.speed(90, 130), (angle - 10, angle + 10), (3.5, 4), Disc(5 * setting.scale)
+        particles.emitter(setting.count / 8, setting.at(x, 100), *spray)
+    return particles
+
+
+LEVEL = """
+    ................................
+    ................................
+    ................................
+    ................................
+    ................................
+    ................................
+    ....................######......
+    ...#####........................
+    ................................
+    ................................
+    ............######..............
+    ................................
+    ...........................###..
+    .####...........................
+    ...................##...........
+    ...................##...........
+    ........###........##...........
+    ........###........####.........
+    #############....###############
+    #############....###############
+"""
+
+
+def _level(size: Size) -> Tiles:
+    """As high as the frame, and repeated if it is not as wide."""
+    solid = np.array([[tile == "#" for tile in row] for row in LEVEL.split()])
+    side = -(-size[1] // len(solid))
+    return Tiles(solid[:, np.arange(-(-size[0] // side)) % solid.shape[1]], side)
+
+
+def _paint_level(size: Size) -> NDArray[np.uint8]:
+    level = _level(size)
+    rows, columns = (np.arange(length) // level.tile_size for length in size[::-1])
+    night_and_stone = np.array([(8, 10, 22), (70, 66, 78)], np.uint8)
+    return np.asarray(night_and_stone[level.solid[rows][:, columns].astype(np.intp)])
+
+
+def _platforms(setting: Setting) -> Particles:
+    rain = [(50, 80, 160), (190, 220, 255)]
+    particles = setting.particles(gravity=240, floor=None, restitution=0.3, palette=rain)
+    particles.tiles = _level(setting.size)
+    sky = Line(*setting.at(350, 0))
+    particles.emitter(
+        setting.count / 1.4, setting.at(-30, 0), setting.speed(90, 130), (72, 88), (1.2, 1.4), sky
+    )
+    return particles
+
+
 def particle_scene(
     summary: str,
     script: Callable[[Setting], Particles],
@@ -112,22 +183,65 @@ def particle_scene(
     return Scene("particles", summary, build, count, lead_in, **facts)
 
 
-_burst = partial(particle_scene, lead_in=0.3, steady=False)
+def _uses(*features: str) -> frozenset[str]:
+    return frozenset({"gravity", *features})
+
+
+_burst = partial(particle_scene, lead_in=0.3, steady=False, features=_uses("floor"))
+# Version 2: a stream's births are spread through each tick.
+_stream = partial(particle_scene, features=_uses("floor"), version=2)
+_HUNDRED_THOUSAND = (Case(SVGA, 100_000),)
 
 SCENES = {
-    "explosion": _burst("a burst that falls, bounces and fades", _explosion),
+    "explosion": _burst(
+        "a burst that falls, bounces and fades", _explosion, suite=(Case(CLASSIC_SIZE, 10_000),)
+    ),
     "ring": _burst("a burst at one speed", partial(_explosion, slowest=240)),
     "explosion-xy": _burst("a burst from whole random vx and vy", _explosion_xy),
-    "blood": particle_scene("a cascade that bounces and settles", partial(_blood, 0.35, 2.5), 3),
-    "blood-fall": particle_scene("a cascade that ends at the floor", partial(_blood, 0, 1.35), 2),
-    "rain": particle_scene("steady rain over the whole width", _rain, 2),
-    "fountain": particle_scene(
+    "blood": _stream(
+        "a cascade that bounces and settles",
+        partial(_blood, 0.35, 2.5),
+        3,
+        suite=(Case(CLASSIC_SIZE, 10_000),),
+    ),
+    "blood-fall": _stream("a cascade that ends at the floor", partial(_blood, 0, 1.35), 2),
+    "blood-stains": particle_scene(
+        "a cascade that stays where it comes to rest",
+        partial(_blood, 0.35, 5, at_rest="stick"),
+        5.5,
+        features=_uses("floor", "stick"),
+    ),
+    "rain": _stream("steady rain over the whole width", _rain, 2),
+    "fountain": _stream(
         "steady births, bounces and deaths",
         _fountain,
         3.5,
+        features=_uses("floor", "walls"),
         suite=(
             *(Case(CLASSIC_SIZE, 1_000), Case(CLASSIC_SIZE, 10_000)),
             *(Case(SVGA, 100_000), Case(FULL_HD, 1_000_000)),
         ),
+    ),
+    "scatter": particle_scene(
+        "particles all over the frame, which bounce for an hour",
+        _scatter,
+        0.1,
+        features=_uses("walls"),
+        suite=(Case(FULL_HD, 1_000_000),),
+    ),
+    "vortex": particle_scene(
+        "two streams drawn into a whirl",
+        _vortex,
+        4.2,
+        features=frozenset({"drag", "fields"}),
+        suite=_HUNDRED_THOUSAND,
+    ),
+    "platforms": particle_scene(
+        "rain that splashes on a level of tiles",
+        _platforms,
+        1.6,
+        features=_uses("tiles"),
+        background=_paint_level,
+        suite=_HUNDRED_THOUSAND,
     ),
 }

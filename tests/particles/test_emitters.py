@@ -6,7 +6,7 @@ import fx
 
 def launched(**launch):
     """Where 4,000 particles start, and their velocities."""
-    particles = fx.Particles((320, 200), impl="reference")
+    particles = fx.Particles((320, 200), seed=0, impl="reference")
     particles.emit(4000, **launch)
     before = particles.positions
     particles.step(1)
@@ -43,7 +43,8 @@ def test_a_stream_carries_fractions_moves_and_stops():
     particles = fx.Particles((320, 200))
     emitter = particles.emitter(7, (1, 2), speed=0, life=100)
     particles.step(1)
-    emitter.position, emitter.rate = (3, 4), 2.5
+    emitter.jump((3, 4))
+    emitter.rate = 2.5
     particles.step(1)
     particles.step(1)
     emitter.stop()

@@ -31,7 +31,8 @@ def test_parabola(particle_impl):
     np.testing.assert_allclose(actual, expected, atol=0.005)
 
 
-def test_drag(particle_impl):
+def test_drag(particle_impl, needs):
+    needs("drag")
     kept, n = math.exp(-1.5 / 60), np.arange(1, 301)[:, None]
     expected = np.array((200, -80)) / 60 * kept * (1 - kept**n) / (1 - kept)
     actual = path(one(particle_impl, (0, 0), (200, -80), drag=1.5), 300)
@@ -67,7 +68,6 @@ def test_walls_reflect_the_overshoot(particle_impl, position, velocity, after_on
         ((0, 60), 9, {"floor": 110, "restitution": 0}, 10),
         ((0, 30), 9, {"floor": 110, "restitution": 0.49}, 20),
         ((0, 30), 9, {"floor": 110, "restitution": 0.51}, 540),
-        ((-60_000, 0), 9, {}, 17),
         ((1e30, 0), 9, {}, 1),
     ],
 )
@@ -75,6 +75,10 @@ def test_time_of_death(particle_impl, velocity, life, rules, ticks):
     particles = one(particle_impl, (100, 100), velocity, life, **rules)
     assert len(path(particles, ticks + 5)) == ticks - 1
     assert len(particles) == 0
+
+
+def test_it_dies_out_of_range_of_its_launch(impl):
+    assert len(path(one(impl, (5000, 100), (-60_000, 0)), 30)) == 16
 
 
 def test_frame_rate_changes_nothing(particle_impl):
@@ -116,14 +120,16 @@ def test_a_long_life_is_not_rounded_away():
     assert len(particles) == 0
 
 
-def test_nothing_overflows_at_the_limits(particle_impl):
+@pytest.mark.parametrize("centre", [(4096, 4096), (8192, 8192)])
+def test_nothing_overflows_at_the_limits(impl, centre):
     corners = np.array([(x, y) for x in (-1, 1) for y in (-1, 1)])
     rules = {"gravity": (1024 * 3600,) * 2, "walls": True, "restitution": 1, "rest_speed": 0}
     results = []
-    for impl in particle_impl, "reference":
-        particles = fx.Particles((8192, 8192), impl=impl, **rules)
+    for name in impl, "reference":
+        particles = fx.Particles((8192, 8192), impl=name, **rules)
         for velocity in corners:
-            particles.add(corners * 16_384, velocity * 8192 * 60)
+            for reach in 4095, 16_384:
+                particles.add(corners * reach + centre, velocity * 8192 * 60)
         results.append(path(particles, 3))
-    assert results[0].shape == (48, 2)
+    assert len(results[0]) > 20
     np.testing.assert_allclose(*results, atol=0.01)

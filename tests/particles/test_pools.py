@@ -5,7 +5,6 @@ import pytest
 
 import fx
 from fx.particles.catalog import CATALOG
-from fx.race.memory import MOMENTS, explosion_bytes
 
 
 def test_capacity_limits_the_living_and_the_dead_make_room(particle_impl):
@@ -22,17 +21,35 @@ def test_default_capacities():
     assert fx.Particles((9, 9)).emit(30_000) == 30_000
 
 
-@pytest.mark.parametrize("impl", [name for name in CATALOG if name.startswith("cython")])
+@pytest.mark.parametrize("impl", ["cython-fixed-static", "cython-fixed-dynamic"])
 def test_memory_through_the_explosion(impl):
-    held = explosion_bytes(impl)
-    timeline = [held[moment] for moment in MOMENTS]
-    assert 240_000 <= held["peak"] <= 240_000 + 1024  # The rest is the palette.
+    particles, timeline = fx.create("explosion", impl), []
+    for _ in range(300):
+        timeline.append(particles.nbytes)
+        particles.step()
+    # The rest is the palette, and 16 bytes for each of a step's hits.
+    assert 240_000 <= timeline[0] <= 240_000 + 1024
+    assert max(timeline) < 240_000 + 16_000
     if CATALOG[impl].dynamic:
-        assert timeline == sorted(timeline, reverse=True)
-        assert len(set(timeline)) > 3
-        assert held[5.0] < 4096
+        assert len(set(np.round(timeline, -4))) > 3
+        assert timeline[-1] < 4096
     else:
-        assert set(timeline) == {held["idle"]}
+        assert min(timeline) == timeline[0]
+
+
+def test_a_large_pool_grows_a_column_at_a_time_and_loses_nothing():
+    staged, static = (
+        fx.Particles((9, 9), capacity=200_000, seed=0, impl=f"cython-fixed-{pool}", threads=1)
+        for pool in ("dynamic", "static")
+    )
+    sizes = []
+    for particles in staged, static:
+        particles.emitter(50_000, life=(1, 9))
+        for _ in range(180):
+            particles.step()
+            sizes.append(particles.nbytes)
+    assert max(np.divide(sizes[91:180], sizes[90:179])) < 1.06 < sizes[179] / sizes[90]
+    assert np.array_equal(staged.positions, static.positions)
 
 
 @pytest.mark.parametrize(("size", "count"), [((320, 200), 10_000), ((1920, 1080), 300_000)])
@@ -48,6 +65,7 @@ def test_tracemalloc_agrees_with_nbytes(size, count):
             assert 0 <= tracemalloc.get_traced_memory()[0] - particles.nbytes < 10_000
     finally:
         tracemalloc.stop()
+    particles.step()
     assert len(particles) == 0
     assert particles.nbytes < 4096
 
@@ -57,7 +75,7 @@ def test_a_steady_dynamic_pool_does_not_thrash():
     for _ in range(1500):
         fountain.step()
         sizes.append(fountain.nbytes)
-    assert len(set(sizes[400:])) == 1
+    assert np.ptp(sizes[400:]) < 2048  # Only the list of hits changes.
     assert sizes[-1] < 1.6 * 24 * len(fountain)
 
 

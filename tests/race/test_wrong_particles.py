@@ -2,7 +2,6 @@
 
 import re
 from contextlib import contextmanager
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,11 +13,19 @@ WORKLOAD = Workload("fountain", (160, 100), 3_000)
 Right = fx.ParticleKernel
 
 
+class Altered:
+    def __init__(self, original, changes):
+        vars(self).update(changes, original=original)
+
+    def __getattr__(self, name):
+        return getattr(self.original, name)
+
+
 @contextmanager
 def swapped(kernel, name, **changes):
     """Gives the kernel other rules for the length of a call."""
     kept = getattr(kernel, name)
-    setattr(kernel, name, replace(kept, **changes))
+    setattr(kernel, name, Altered(kept, changes))
     yield
     setattr(kernel, name, kept)
 
@@ -139,7 +146,7 @@ LACKING = {
     "floor": without(bottom=30_000),
     "drag": without(drag=0),
     "gravity": {"tick": lambda self, forces: Right.tick(self, (0, *forces[1:]))},
-    "add": styled(additive=False),
+    "add": styled(blend_on=lambda canvas: "replace"),
     "size": styled(size=1),
 }
 OF_THE_JUDGE = r"first wrong pixel|expected [\d,]+ live|particles are wrong"

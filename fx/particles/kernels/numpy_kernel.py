@@ -8,7 +8,10 @@ from numpy.typing import NDArray
 
 from fx.core.canvas import Canvas
 from fx.particles.kernel import Kernel
-from fx.particles.physics import DRAG_BITS, POSITION_BITS, RESTITUTION_BITS, Forces
+from fx.particles.kernels.numpy_collisions import Surfaces
+from fx.particles.kernels.numpy_mixer import Mixer
+from fx.particles.physics import DRAG_BITS, INDEX_SHIFT, POSITION_BITS, Forces
+from fx.particles.style import free_byte, layer_byte
 
 CHUNK = 32_768
 #: From this size up, one slice per square is quicker than one index per pixel.
@@ -20,6 +23,14 @@ Array = NDArray[Any]
 class ParticleKernel(Kernel):
     """The numpy kernel. To race an idea of your own, subclass it and replace `tick` or `draw`."""
 
+    _surfaces: Surfaces | None = None
+
+    @property
+    def surfaces(self) -> Surfaces:
+        if self._surfaces is None or self._surfaces.physics is not self.physics:
+            self._surfaces = Surfaces(self.physics, self.hits)
+        return self._surfaces
+
     def chunks(self, length: int = CHUNK) -> Iterator[tuple[Array, Array]]:
         """Views of the used slots: rows of (x, y, vx, vy), and rows of (heat, cooling)."""
         for start in range(0, self.pool.used, length):
@@ -28,57 +39,68 @@ class ParticleKernel(Kernel):
 
     def tick(self, forces: Forces) -> int:
         physics, deaths = self.physics, 0
-        left, right = max(physics.left, -physics.range), min(physics.right, physics.range)
-        top, bottom = max(physics.top, -physics.range), min(physics.bottom, physics.range)
-        for motion, life in self.chunks():
+        first_x, first_y, last_x, last_y = physics.range_box
+        left, right = max(physics.left, first_x), min(physics.right, last_x)
+        top, bottom = max(physics.top, first_y), min(physics.bottom, last_y)
+        for number, (motion, life) in enumerate(self.chunks()):
             x, y, vx, vy = motion
             heat, cooling = life
+            stuck = self.pool.stuck
             if forces[0]:
                 vx += forces[0]
             vy += forces[1]
+            if stuck is not None:
+                stuck = stuck[number * CHUNK :][: len(x)]
+                motion[2:] *= ~stuck
             if physics.drag and physics.fixed:
                 motion[2:] -= motion[2:] * np.int64(physics.drag) + forces[2] >> DRAG_BITS
             elif physics.drag:
                 motion[2:] -= motion[2:] * physics.drag
-            motion[:2] += motion[2:]
+            start = motion[:2].copy() if physics.tiles else None
+            motion[:2] += self.steps(motion[2:])
             heat -= cooling
             events = (x < left) | (x >= right) | (y < top) | (y >= bottom) | (heat == 0)
+            if start is not None:
+                events |= self.surfaces.may_meet_tile(start, motion[:2])
             if len(indices := events.nonzero()[0]):
-                deaths += self.resolve(motion, life, indices)
+                deaths += self.resolve(motion, life, indices, start, stuck)
         return deaths
 
-    def resolve(self, motion: Array, life: Array, indices: Array) -> int:
+    def steps(self, velocities: Array) -> Array:
+        bits = self.physics.fine_bits
+        return velocities + self.physics.step_dither >> bits if bits else velocities
+
+    def resolve(
+        self,
+        motion: Array,
+        life: Array,
+        indices: Array,
+        starts: Array | None = None,
+        stuck: Array | None = None,
+    ) -> int:
         """Bounce or bury these few, and keep those already dead from drifting."""
         physics = self.physics
+        alive = life[1].take(indices) != 0
+        motion[:, indices[~alive]] = 0
+        indices = indices[alive]
         few = motion.take(indices, axis=1)
-        heat, cooling = life.take(indices, axis=1)
-        landed = few[1] >= physics.bottom
-        self.bounce(few[0], few[2], physics.left, physics.right)
-        self.bounce(few[1], few[3], physics.top, physics.bottom)
-        dead = (heat == 0) | (landed & (-few[3] < physics.rest_speed))
-        dead |= (np.abs(few[:2]) > physics.range).any(axis=0)
+        step = self.steps(few[2:])
+        start = (few[:2] - step if starts is None else starts.take(indices, axis=1)).astype(float)
+        few = few.astype(float)
+        if physics.fixed:
+            few[:2] = start + step  # As it is before int32 wraps.
+        resting = self.surfaces.collide(start, few[:2], few[2:])
+        resting &= np.abs(few[3]) < physics.rest_speed
+        first_x, first_y, last_x, last_y = physics.range_box
+        dead = (few[0] < first_x) | (few[0] > last_x) | (few[1] < first_y) | (few[1] > last_y)
+        dead |= life[0].take(indices) == 0
+        if physics.sticks and stuck is not None:
+            few[2:, resting], stuck[indices[resting]] = 0, True
+        else:
+            dead |= resting
         motion[:, indices] = few * ~dead
         life[:, indices[dead]] = 0
-        return int(np.count_nonzero(cooling[dead]))
-
-    def bounce(self, place: Array, velocity: Array, low: float, high: float) -> None:
-        hit = ((place < low) | (place >= high)).nonzero()[0]
-        if len(hit):
-            under = place[hit] < low
-            wide = np.int64 if self.physics.fixed else place.dtype
-            wall, away = (
-                np.where(under, low, high).astype(wide),
-                np.where(under, 1, -1).astype(wide),
-            )
-            rebound = wall + away * self.damp(np.abs(place[hit] - wall))
-            place[hit] = np.minimum(np.maximum(rebound, low), high - self.physics.inset)
-            speed = np.minimum(self.damp(np.abs(velocity[hit])), self.physics.max_speed)
-            velocity[hit] = away * speed
-
-    def damp(self, values: Array) -> Array:
-        if self.physics.fixed:
-            return values * np.int64(self.physics.restitution) >> RESTITUTION_BITS
-        return values * self.physics.restitution
+        return int(np.count_nonzero(dead))
 
     def compact(self) -> int:
         kept = 0
@@ -91,51 +113,48 @@ class ParticleKernel(Kernel):
 
     def draw(self, canvas: Canvas, left: int, top: int) -> None:
         pixels: Array = np.asarray(canvas)
-        colors: Array = np.frombuffer(canvas.colors, np.uint32)
-        if pixels.ndim == 3 or self.style.additive:
+        colors: Array = np.frombuffer(self.style.colors_on(canvas), np.uint32)
+        mixer = Mixer(self.style.blend_on(canvas), free_byte(canvas), layer_byte(canvas))
+        if pixels.ndim == 3 or mixer.blend != "replace":
             pixels = (pixels[..., None] if pixels.ndim == 2 else pixels).view(np.uint8)
-            colors = colors[:, None].view(np.uint8)[:, : pixels.shape[2]]
+            colors = colors[:, None].view(np.uint8)
         height, width = pixels.shape[:2]
         size = self.style.size
+        if size == 1 and pixels.ndim == 2 and pixels.flags.c_contiguous:
+            self.draw_flat(pixels, colors.astype(pixels.dtype, copy=False), left, top)
+            return
         for motion, (heat, _) in self.chunks(CHUNK // size**2 if size < SLICED_SIZE else CHUNK):
-            xy = motion[:2]
-            x, y = xy >> POSITION_BITS if self.physics.fixed else np.floor(xy).astype(np.int32)
+            x, y = self.whole(motion[:2])
             x -= left + size // 2
             y -= top + size // 2
             seen = (heat != 0) & (x > -size) & (x < width) & (y > -size) & (y < height)
             if not seen.all():
                 x, y, heat = x[seen], y[seen], heat[seen]
-            color = colors.take(heat >> 24, axis=0)
+            color = colors.take(heat >> INDEX_SHIFT, axis=0)
             if size >= SLICED_SIZE:
-                self.draw_slices(pixels, x, y, color)
+                mixer.squares(pixels, x, y, color, size)
                 continue
             if size > 1:
                 dy, dx = np.divmod(np.arange(size**2, dtype=np.int32), size)
                 x, y = (x[:, None] + dx).ravel(), (y[:, None] + dy).ravel()
                 seen = (x >= 0) & (x < width) & (y >= 0) & (y < height)
                 x, y, color = x[seen], y[seen], color.repeat(size**2, axis=0)[seen]
-            self.draw_points(pixels, x, y, color)
+            mixer.points(pixels, x, y, color)
 
-    def draw_points(self, pixels: Array, x: Array, y: Array, color: Array) -> None:
-        height, width = pixels.shape[:2]
-        flat = (y * width + x).astype(np.intp)
-        if self.style.additive:
-            # `pixels[y, x] += color` would count a pixel once, so total by one of its hits.
-            chosen_hit = np.empty(height * width, np.int32)
-            chosen_hit[flat] = np.arange(len(flat))
-            group = chosen_hit[flat].astype(np.intp)
-            totals = [np.bincount(group, channel, len(flat))[group] for channel in color.T]
-            color = np.minimum(np.stack(totals, axis=1) + pixels[y, x], 255)
-        if pixels.flags.c_contiguous:
-            pixels.reshape(height * width, *pixels.shape[2:])[flat] = color
-        else:
-            pixels[y, x] = color
+    def whole(self, places: Array) -> Array:
+        return places >> POSITION_BITS if self.physics.fixed else np.floor(places).astype(np.int32)
 
-    def draw_slices(self, pixels: Array, xs: Array, ys: Array, colors: Array) -> None:
-        size = self.style.size
-        for x, y, color in zip(xs.tolist(), ys.tolist(), colors, strict=True):
-            square = pixels[max(y, 0) : y + size, max(x, 0) : x + size]
-            if self.style.additive:
-                square += np.minimum(~square, color)
-            else:
-                square[...] = color
+    def draw_flat(self, pixels: Array, colors: Array, left: int, top: int) -> None:
+        """One pixel each. Flat indices and `take` are quicker than pairs of indices and masks."""
+        height, width = pixels.shape
+        for motion, (heat, _) in self.chunks():
+            x, y = self.whole(motion[:2])
+            x -= left
+            y -= top
+            # As unsigned, what is left of or above the frame is beyond its other side.
+            seen = (x.view(np.uint32) < width) & (y.view(np.uint32) < height) & (heat != 0)
+            places, indices = y * width + x, heat >> INDEX_SHIFT
+            if not seen.all():
+                chosen = seen.nonzero()[0]
+                places, indices = places.take(chosen), indices.take(chosen)
+            pixels.reshape(-1)[places.astype(np.intp)] = colors.take(indices)

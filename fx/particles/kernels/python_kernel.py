@@ -1,14 +1,17 @@
 """Particles in pure Python, one at a time, on typed arrays."""
 
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import compress, count
 from math import floor
 from typing import Any
 
+from fx.core.blending import add_pixel, over_pixel
 from fx.core.canvas import Canvas
 from fx.particles.kernel import Kernel
-from fx.particles.physics import DRAG_BITS, POSITION_BITS, RESTITUTION_BITS, Forces
+from fx.particles.kernels.python_collisions import Surfaces
+from fx.particles.physics import DRAG_BITS, INDEX_SHIFT, POSITION_BITS, Forces
+from fx.particles.style import free_byte, layer_byte
 
 
 class PythonKernel(Kernel):
@@ -17,55 +20,54 @@ class PythonKernel(Kernel):
         return [column.data[: self.pool.used] for column in (*self.pool.motion, *self.pool.life)]
 
     def tick(self, forces: Forces) -> int:
-        gravity_x, gravity_y, dither = forces
-        physics = self.physics
+        gravity_x, gravity_y, drag_dither = forces
+        physics, surfaces = self.physics, Surfaces(self.physics, self.hits)
         drag: Any = physics.drag
-        fixed, sideways = physics.fixed, bool(gravity_x or drag)
-        left, right = max(physics.left, -physics.range), min(physics.right, physics.range)
-        top, bottom = max(physics.top, -physics.range), min(physics.bottom, physics.range)
+        fixed, fine_bits, step_dither = physics.fixed, physics.fine_bits, physics.step_dither
+        tiles, stuck = physics.tiles, None if self.pool.stuck is None else self.pool.stuck.data
+        only_falling = not (gravity_x or drag or fine_bits or stuck)
+        first_x, first_y, last_x, last_y = physics.range_box
+        left, right = max(physics.left, first_x), min(physics.right, last_x)
+        top, bottom = max(physics.top, first_y), min(physics.bottom, last_y)
         xs, ys, vxs, vys, heats, coolings = columns = self.columns()
         deaths = 0
-        for i, x, y, vx, vy, heat, cooling in zip(count(), *columns):
+        for i, from_x, from_y, vx, vy, heat, cooling in zip(count(), *columns):
             if not cooling:
                 continue
             vy += gravity_y
-            if sideways:
+            if only_falling:
+                x, y = from_x + vx, from_y + vy
+            else:
                 vx += gravity_x
+                if stuck and stuck[i]:
+                    vx = vy = 0
                 if fixed:
-                    vx -= vx * drag + dither >> DRAG_BITS
-                    vy -= vy * drag + dither >> DRAG_BITS
+                    vx -= vx * drag + drag_dither >> DRAG_BITS
+                    vy -= vy * drag + drag_dither >> DRAG_BITS
+                    x = from_x + (vx + step_dither >> fine_bits)
+                    y = from_y + (vy + step_dither >> fine_bits)
                 else:
                     vx -= vx * drag
                     vy -= vy * drag
+                    x, y = from_x + vx, from_y + vy
                 vxs[i] = vx
-            x += vx
-            y += vy
             heat -= cooling
-            if not (left <= x < right and top <= y < bottom):
-                landed = y >= physics.bottom
-                x, vxs[i] = self.bounce(x, vx, physics.left, physics.right)
-                y, vy = self.bounce(y, vy, physics.top, physics.bottom)
-                if (landed and -vy < physics.rest_speed) or max(abs(x), abs(y)) > physics.range:
-                    heat = 0
+            if not (left <= x < right and top <= y < bottom) or (
+                tiles and surfaces.may_meet_tile(from_x, from_y, x, y)
+            ):
+                end, velocity = [x, y], [vx, vy]
+                landed = surfaces.collide([from_x, from_y], end, velocity)
+                (x, y), (vxs[i], vy) = end, velocity
+                resting = landed and abs(vy) < physics.rest_speed
+                if resting and physics.sticks and stuck:
+                    vxs[i], vy, stuck[i] = 0, 0, True
+                elif resting or not (first_x <= x <= last_x and first_y <= y <= last_y):
+                    x = y = heat = 0
             xs[i], ys[i], vys[i], heats[i] = x, y, vy, heat
             if not heat:
                 coolings[i] = 0
                 deaths += 1
         return deaths
-
-    def bounce(self, place: float, velocity: float, low: float, high: float) -> tuple[float, float]:
-        if low <= place < high:
-            return place, velocity
-        speed = min(self.damp(abs(velocity)), self.physics.max_speed)
-        if place < low:
-            place, velocity = low + self.damp(low - place), speed
-        else:
-            place, velocity = high - self.damp(place - high), -speed
-        return min(max(place, low), high - self.physics.inset), velocity
-
-    def damp(self, value: float) -> float:
-        product = value * self.physics.restitution
-        return int(product) >> RESTITUTION_BITS if self.physics.fixed else product
 
     def compact(self) -> int:
         columns = self.columns()
@@ -80,41 +82,54 @@ class PythonKernel(Kernel):
         _, _, width, height = canvas.rect
         size = self.style.size
         pixels: Any = memoryview(canvas)
-        colors = memoryview(canvas.colors).cast("I").tolist()
+        blend, layer = self.style.blend_on(canvas), layer_byte(canvas)
+        colors = memoryview(self.style.colors_on(canvas)).cast("I").tolist()
         xs, ys, _, _, heats, _ = self.columns()
         whole: Callable[[Any], int] = POSITION_BITS.__rrshift__ if self.physics.fixed else floor
         left, top = left + size // 2, top + size // 2
         particles = zip(map(whole, xs), map(whole, ys), heats, strict=True)
-        if size == 1 and pixels.ndim == 2 and not self.style.additive:
+        if size == 1 and pixels.ndim == 2 and blend == "replace":
             for x, y, heat in particles:
                 x -= left
                 y -= top
                 if heat and 0 <= x < width and 0 <= y < height:
-                    pixels[y, x] = colors[heat >> 24]
+                    pixels[y, x] = colors[heat >> INDEX_SHIFT]
             return
 
-        def hits() -> Iterator[tuple[int, int, int]]:
+        def covered() -> Iterator[tuple[int, int, int]]:
             for x, y, heat in particles:
                 if heat:
                     columns = range(max(x - left, 0), min(x - left + size, width))
                     for row in range(max(y - top, 0), min(y - top + size, height)):
                         for column in columns:
-                            yield row, column, colors[heat >> 24]
+                            yield row, column, colors[heat >> INDEX_SHIFT]
+
+        alpha_byte, opaque = free_byte(canvas), 255 << 8 * layer if layer >= 0 else 0
+
+        def mixed(under: Sequence[int], color: int) -> Sequence[int]:
+            channels = color.to_bytes(4, "little")
+            if blend == "alpha":
+                return over_pixel(under, channels, channels[alpha_byte], layer)
+            return add_pixel(under, channels, layer) if blend == "add" else channels
 
         if pixels.ndim == 3:
-            channels = range(pixels.shape[2])
-            for y, x, color in hits():
-                for channel in channels:
-                    value = color >> 8 * channel & 255
-                    if self.style.additive:
-                        value = min(value + pixels[y, x, channel], 255)
+            depth = range(pixels.shape[2])
+            for y, x, color in covered():
+                under = () if blend == "replace" else [pixels[y, x, channel] for channel in depth]
+                for channel, value in zip(depth, mixed(under, color), strict=False):
                     pixels[y, x, channel] = value
-        elif self.style.additive:
-            for y, x, color in hits():
-                pixels[y, x] = add_saturating(pixels[y, x], color)
-        else:
-            for y, x, color in hits():
+        elif blend == "replace":
+            for y, x, color in covered():
                 pixels[y, x] = color
+        else:
+            for y, x, color in covered():
+                word = pixels[y, x]
+                if blend == "add" and word & opaque == opaque:
+                    pixels[y, x] = add_saturating(word, color)
+                else:
+                    pixels[y, x] = int.from_bytes(
+                        mixed(word.to_bytes(4, "little"), color), "little"
+                    )
 
 
 def add_saturating(first: int, second: int) -> int:

@@ -4,7 +4,7 @@ import numpy as np
 
 from fx.core.canvas import Canvas
 from fx.particles.kernel import Kernel
-from fx.particles.physics import Forces
+from fx.particles.physics import Forces, Physics
 from fx.race.peers import particles_loops as loops
 from fx.race.peers.jit import peer
 
@@ -17,9 +17,12 @@ from fx.race.peers.jit import peer
     [loops.tick, loops.compact, loops.draw_points],
 )
 class FloatParticles(Kernel):
+    rules_of: Physics | None = None
+
     def tick(self, forces: Forces) -> int:
-        if not hasattr(self, "rules"):
+        if self.rules_of is not self.physics:
             self.rules = np.array([getattr(self.physics, rule) for rule in loops.RULES], np.float32)
+            self.rules_of = self.physics
         pool = self.pool
         return int(loops.tick(pool.motion, pool.life, pool.used, self.rules))
 

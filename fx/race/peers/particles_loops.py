@@ -8,7 +8,7 @@ from fx.race.peers.jit import Array, inline, jit
 
 RULES = (
     *("gravity_x", "gravity_y", "drag", "left", "right", "top", "bottom"),
-    *("restitution", "rest_speed", "max_speed", "range", "inset"),
+    *("restitution", "rest_speed", "max_speed", "range", "inset", "slack"),
 )
 BLOCK = 256
 
@@ -54,9 +54,13 @@ def tick(motion: Array, life: Array, used: int, rules: Array) -> int:
             for i in range(8 * eight, 8 * eight + 8):
                 if not flags[i]:
                     continue
-                landed = y[i] >= rules[6]
-                x[i], vx[i] = bounce(x[i], vx[i], rules[3], rules[4], rules)
-                y[i], vy[i] = bounce(y[i], vy[i], rules[5], rules[6], rules)
+                from_x, from_y, slack = x[i] - vx[i], y[i] - vy[i], rules[12]
+                inside = (rules[3] - slack <= from_x) & (from_x <= rules[4] + slack)
+                inside &= (rules[5] - slack <= from_y) & (from_y <= rules[6] + slack)
+                landed = inside & (y[i] >= rules[6])
+                if inside:
+                    x[i], vx[i] = bounce(x[i], vx[i], rules[3], rules[4], rules)
+                    y[i], vy[i] = bounce(y[i], vy[i], rules[5], rules[6], rules)
                 at_rest = landed and -vy[i] < rules[8]
                 if heat[i] == 0 or at_rest or max(abs(x[i]), abs(y[i])) > reach:
                     deaths += cooling[i] != 0

@@ -10,10 +10,11 @@ from fx.core.canvas cimport Pixels
 cdef enum:
     MAX_BANDS = 64
     PAGE = 256  # words
-    MAX_SHIFT = 24
+    INDEX_BITS = 8
+    SPOT_BITS = 32 - INDEX_BITS
 
-# Each band is a chain of pages, starting with the page of its own number. A word is the low 24
-# bits of a spot, then the palette index.
+# Each band is a chain of pages, starting with the page of its own number. A word is the low
+# SPOT_BITS of a spot, then the palette index.
 cdef struct Bands:
     uint32_t *words
     uint32_t *next_page
@@ -45,7 +46,7 @@ cdef inline always_inline_void append(
 ) noexcept nogil:
     """Writes even if not to `keep`, because a branch on that could not be predicted."""
     cdef uint32_t band = spot >> shift, end = bands.ends[band]
-    words[end] = spot << 8 | index
+    words[end] = spot << INDEX_BITS | index
     if unlikely((end + 1) % PAGE == 0) and keep:
         bands.next_page[end // PAGE] = bands.free_page
         bands.ends[band] = bands.free_page * PAGE
@@ -61,16 +62,16 @@ cdef inline always_inline_void draw_words(
     """Draw a page, while fetching the pixels of the first `ahead` words of the next."""
     cdef Py_ssize_t i, step = step_of(&pixels, ink)
     for i in range(ahead):
-        prefetch(base + (upcoming[i] >> 8) * step, 1)
-        put(&pixels, ink, base + (words[i] >> 8) * step, <uint8_t>words[i])
+        prefetch(base + (upcoming[i] >> INDEX_BITS) * step, 1)
+        put(&pixels, ink, base + (words[i] >> INDEX_BITS) * step, <uint8_t>words[i])
     for i in range(ahead, count):
-        put(&pixels, ink, base + (words[i] >> 8) * step, <uint8_t>words[i])
+        put(&pixels, ink, base + (words[i] >> INDEX_BITS) * step, <uint8_t>words[i])
 
 
 cdef inline void draw_band(
     const Pixels *pixels, Ink ink, const Bands *bands, uint32_t band
 ) noexcept nogil:
-    cdef size_t high_bits = <size_t>band << bands.shift >> MAX_SHIFT << MAX_SHIFT
+    cdef size_t high_bits = <size_t>band << bands.shift >> SPOT_BITS << SPOT_BITS
     cdef uint8_t *base = pixels.data + high_bits * pixels.pixel_stride
     cdef uint32_t page = band, last = bands.ends[band] // PAGE, rest = bands.ends[band] % PAGE
     cdef const uint32_t *words

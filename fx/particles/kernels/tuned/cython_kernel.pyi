@@ -1,19 +1,36 @@
-from typing import Self, final
+from typing import final
 
 from fx.core.canvas import Canvas
 from fx.core.team import Team
-from fx.particles.kernel import Style
+from fx.particles.hits import Hits
 from fx.particles.physics import Forces, Physics
 from fx.particles.pool import Pool
+from fx.particles.style import Style
 
 @final
 class CythonKernel:
-    def __new__(cls, pool: Pool, physics: Physics, style: Style, team: Team) -> Self: ...
+    pool: Pool
+    physics: Physics
+    style: Style
+    hits: Hits
+    def __new__(
+        cls,
+        pool: Pool,
+        physics: Physics,
+        style: Style,
+        team: Team,
+        vector_draw: bool = True,
+        one_pass: bool = True,
+        prefetch: bool = True,
+        bands: bool = True,
+    ) -> CythonKernel: ...
+    @property
+    def defers(self) -> bool: ...
     @property
     def nbytes(self) -> int: ...
     def tick(self, forces: Forces) -> int: ...
-    def tick_and_draw(
-        self, forces: Forces | None, canvas: Canvas | None, left: int, top: int
-    ) -> int: ...
     def compact(self) -> int: ...
     def draw(self, canvas: Canvas, left: int, top: int) -> None: ...
+    def tick_and_draw(
+        self, forces: Forces | None, count: int, canvas: Canvas | None, left: int, top: int
+    ) -> int: ...

@@ -1,36 +1,49 @@
 # One tick in Cython. A vector loop moves the particles and marks the few that met a wall or the
 # end of their life, and only those take the branching path. The same loop can work out where each
 # one is to be drawn, while it has them in registers.
+#
+# Pointers, not memoryviews: only a pointer can be declared unaliased, and without that promise the
+# compiler does not vectorise a loop over seven columns.
 
-from libc.math cimport floorf
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.math cimport ceil, floor, floorf, rint
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy, memset
 
-from fx.core.compiler cimport always_inline_void, trailing_zeros, unaliased
-from fx.particles.pool cimport Columns
-
-# int32_t is 16.16 fixed point.
-ctypedef fused coord:
-    int32_t
-    float
+from fx.core.compiler cimport always_inline_void, unaliased
+from fx.particles.collisions cimport Move, collide, is_at_rest, is_within
+from fx.particles.flight cimport Events, flag_near_tiles, lead_heat, lead_step, list_flagged
+from fx.particles.hits cimport HitList
+from fx.particles.physics cimport DRAG_BITS, FIXED, POSITION_BITS, X, Y, Laws, number
+from fx.particles.pool cimport BLOCK, Columns
 
 cdef enum:
-    BLOCK = 64  # one bit of a word each
     EVENT_ROW = 0xFFFF
-
-# Places in Rules.values, which hold coords. The order is that of the kernel's RULE_NAMES.
-cdef enum:
-    GRAVITY_X, GRAVITY_Y, DRAG, LEFT, RIGHT, TOP, BOTTOM
-    RESTITUTION, REST_SPEED, MAX_SPEED, RANGE, INSET, RULE_COUNT
+    HALF_WORD = 16  # bits
+    # Added to a whole float32 of magnitude under 2**22, this leaves the integer in the low bits.
+    INTEGER_MAGIC = 3 << 22
 
 # Whole pixels, modulo 2**16: x is inside when <uint16_t>(x - left) < width.
 cdef struct Box:
     uint16_t left, top, width, height
 
-cdef struct Rules:
-    int32_t values[RULE_COUNT]
-    int32_t dither
-    bint sideways  # whether vx changes between bounces
+# A constant, ready in each number format.
+cdef struct Value:
+    int32_t fixed
+    float single
+    double wide
+
+# Each has a loop of its own, because every operation in it counts.
+cdef enum Gait:
+    FALLING  # vx does not change between bounces
+    DRIFTING  # with wind or drag
+    GENERAL  # also with stuck particles, or velocities finer than positions
+
+# What the vector loop needs of the Laws.
+cdef struct Pace:
+    Gait gait
+    Value gravity_x, gravity_y, drag, lead_gravity_x, lead_gravity_y, lead_factor
+    int32_t drag_dither, step_dither, fine_bits
+    uint32_t ageing
     uint16_t one  # as a constant, the compiler would widen the comparisons with it
     Box calm  # nothing happens to a particle in here
 
@@ -47,15 +60,53 @@ cdef enum Marks:
     CALM_SPOTS  # quicker, if the view is the calm box: any row past the last means `resolve`
 
 
-cdef inline uint16_t pixel_of(coord place) noexcept nogil:
-    cdef uint32_t bits
-    if coord is float:
-        # Leaves the integer in the low bits. Unlike a cast, it is defined for the drifting dead.
-        place = floorf(place) + <float>12582912
-        memcpy(&bits, &place, 4)
-        return <uint16_t>bits
+cdef inline Value value_of(double value, const Laws *laws) noexcept nogil:
+    return Value(<int32_t>rint(value) if laws.format == FIXED else 0, <float>value, value)
+
+
+cdef inline number held(Value value, number _format) noexcept nogil:
+    if number is int32_t:
+        return value.fixed
+    elif number is float:
+        return value.single
     else:
-        return <uint16_t>(<uint32_t>place >> 16)
+        return value.wide
+
+
+cdef inline Pace pace_of(const Laws *laws, bint any_stuck) noexcept nogil:
+    cdef Pace pace
+    cdef int32_t left = <int32_t>ceil(laws.calm.low[X] * laws.pixel)
+    cdef int32_t top = <int32_t>ceil(laws.calm.low[Y] * laws.pixel)
+    cdef int32_t right = <int32_t>floor(laws.calm.high[X] * laws.pixel)
+    cdef int32_t bottom = <int32_t>floor(laws.calm.high[Y] * laws.pixel)
+    pace.calm = Box(<uint16_t>left, <uint16_t>top, max(right - left, 0), max(bottom - top, 0))
+    pace.gait = DRIFTING if laws.drag or laws.gravity[X] else FALLING
+    if any_stuck or laws.fine_bits:
+        pace.gait = GENERAL
+    pace.gravity_x = value_of(laws.gravity[X], laws)
+    pace.gravity_y = value_of(laws.gravity[Y], laws)
+    pace.lead_gravity_x = value_of(laws.mean_gravity[X], laws)
+    pace.lead_gravity_y = value_of(laws.mean_gravity[Y], laws)
+    pace.drag, pace.lead_factor = value_of(laws.drag, laws), value_of(laws.lead.factor, laws)
+    pace.drag_dither, pace.step_dither = laws.drag_dither, laws.step_dither
+    pace.fine_bits, pace.ageing, pace.one = laws.fine_bits, laws.lead.ageing, 1
+    return pace
+
+
+cdef inline uint16_t pixel_of(number place) noexcept nogil:
+    cdef uint32_t bits
+    cdef float whole
+    if number is int32_t:
+        return <uint16_t>(<uint32_t>place >> POSITION_BITS)
+    else:
+        # Unlike a cast, this is defined for the dead, however far they drift.
+        if number is float:
+            whole = floorf(place)
+        else:
+            whole = <float>floor(place)
+        whole += <float>INTEGER_MAGIC
+        memcpy(&bits, &whole, sizeof(bits))
+        return <uint16_t>bits
 
 
 cdef inline uint32_t spot_of(
@@ -67,42 +118,61 @@ cdef inline uint32_t spot_of(
     return <uint32_t>row * view.pitch + column
 
 
-cdef inline coord after_drag(coord velocity, coord drag, int32_t dither) noexcept nogil:
-    if coord is float:
-        # Adding and removing a speck turns a subnormal, which is slow on x86, into zero.
-        return velocity - velocity * drag + <float>1e-20 - <float>1e-20
+cdef inline number after_drag(number velocity, number drag, int32_t dither) noexcept nogil:
+    if number is int32_t:
+        return velocity - <int32_t>((<int64_t>velocity * drag + dither) >> DRAG_BITS)
     else:
-        return velocity - <int32_t>((<int64_t>velocity * drag + dither) >> 31)
+        # Adding and removing a speck turns a subnormal, which is slow on x86, into zero.
+        return velocity - velocity * drag + <number>1e-20 - <number>1e-20
+
+
+cdef inline number tick_step(number velocity, int32_t dither, int32_t fine_bits) noexcept nogil:
+    if number is int32_t:
+        return (velocity + dither) >> fine_bits
+    else:
+        return velocity
 
 
 cdef inline always_inline_void move_columns(
-    const coord *rule, const Rules *rules, bint sideways, Marks kind, View view,
-    Py_ssize_t count, unaliased xs, unaliased ys, unaliased vxs, unaliased vys, unaliased heats,
-    unaliased coolings, unaliased marks,
+    number zero, const Pace *pace, Gait gait, Marks kind, bint ahead, View view, Py_ssize_t count,
+    unaliased xs, unaliased ys, unaliased vxs, unaliased vys, unaliased heats, unaliased coolings,
+    const uint8_t *stuck, unaliased marks, unaliased shown_heats,
 ) noexcept nogil:
-    cdef coord x, y, vx, vy
-    cdef coord gravity_x = rule[<int>GRAVITY_X], gravity_y = rule[<int>GRAVITY_Y]
-    cdef coord drag = rule[<int>DRAG]
-    cdef uint32_t heat, cooling
-    cdef int32_t dither = rules.dither
-    cdef Box calm = rules.calm
-    cdef uint16_t column, row, warmth, one = rules.one, event_row = EVENT_ROW
+    """If `ahead`, spots and `shown_heats` are for the lead's share of a tick after this one."""
+    cdef number x, y, vx, vy, drag = held(pace.drag, zero), factor = held(pace.lead_factor, zero)
+    cdef number gravity_x = held(pace.gravity_x, zero), gravity_y = held(pace.gravity_y, zero)
+    cdef number lead_gravity_x = held(pace.lead_gravity_x, zero)
+    cdef number lead_gravity_y = held(pace.lead_gravity_y, zero)
+    cdef uint32_t heat, cooling, ageing = pace.ageing
+    cdef int32_t dither = pace.drag_dither, step_dither = pace.step_dither, fine = pace.fine_bits
+    cdef Box calm = pace.calm
+    cdef uint16_t column, row, warmth, one = pace.one, event_row = EVENT_ROW
     cdef bint cold, event
     cdef Py_ssize_t i
     for i in range(count):
-        vx, vy = (<coord *>vxs)[i], (<coord *>vys)[i] + gravity_y
-        if sideways:
+        vx, vy = (<number *>vxs)[i], (<number *>vys)[i] + gravity_y
+        if gait != FALLING:
             vx, vy = after_drag(vx + gravity_x, drag, dither), after_drag(vy, drag, dither)
-            (<coord *>vxs)[i] = vx
-        x, y = (<coord *>xs)[i] + vx, (<coord *>ys)[i] + vy
+            if gait == GENERAL:
+                vx, vy = zero if stuck[i] else vx, zero if stuck[i] else vy
+            (<number *>vxs)[i] = vx
+        x = (<number *>xs)[i] + (tick_step(vx, step_dither, fine) if gait == GENERAL else vx)
+        y = (<number *>ys)[i] + (tick_step(vy, step_dither, fine) if gait == GENERAL else vy)
         cooling = (<uint32_t *>coolings)[i]
         heat = (<uint32_t *>heats)[i] - cooling
-        (<coord *>xs)[i], (<coord *>ys)[i], (<coord *>vys)[i] = x, y, vy
+        (<number *>xs)[i], (<number *>ys)[i], (<number *>vys)[i] = x, y, vy
         (<uint32_t *>heats)[i] = heat
         # Comparing upper halves handles twice as many particles per instruction.
-        column, row, warmth = pixel_of(x) - calm.left, pixel_of(y) - calm.top, heat >> 16
+        column, row, warmth = pixel_of(x) - calm.left, pixel_of(y) - calm.top, heat >> HALF_WORD
         cold = warmth < one
         event = cold | (column >= calm.width)
+        if ahead:
+            event |= row >= calm.height
+            x += lead_step(vx, lead_gravity_x, factor)
+            y += lead_step(vy, lead_gravity_y, factor)
+            column, row = pixel_of(x) - calm.left, pixel_of(y) - calm.top
+            event |= column >= calm.width
+            (<uint32_t *>shown_heats)[i] = lead_heat(heat, cooling, ageing)
         if kind == CALM_SPOTS:
             row = event_row if event else row
             (<uint32_t *>marks)[i] = <uint32_t>row * view.pitch + column
@@ -116,27 +186,19 @@ cdef inline always_inline_void move_columns(
 
 
 cdef inline always_inline_void move(
-    const coord *rule, const Rules *rules, const Columns *pool, Py_ssize_t start, Py_ssize_t count,
-    Marks kind, View view, void *marks,
+    number zero, const Pace *pace, Gait gait, Marks kind, bint ahead, View view,
+    const Columns *pool, Py_ssize_t start, Py_ssize_t count, const uint8_t *stuck, void *marks,
+    uint32_t *shown_heats,
 ) noexcept nogil:
-    cdef coord *x = <coord *>pool.x + start
-    cdef coord *y = <coord *>pool.y + start
-    cdef coord *vx = <coord *>pool.vx + start
-    cdef coord *vy = <coord *>pool.vy + start
-    if rules.sideways:
-        move_columns(
-            rule, rules, True, kind, view, count, x, y, vx, vy,
-            pool.heat + start, pool.cooling + start, marks,
-        )
-    else:
-        move_columns(
-            rule, rules, False, kind, view, count, x, y, vx, vy,
-            pool.heat + start, pool.cooling + start, marks,
-        )
+    move_columns(
+        zero, pace, gait, kind, ahead, view, count, <number *>pool.x + start,
+        <number *>pool.y + start, <number *>pool.vx + start, <number *>pool.vy + start,
+        pool.heat + start, pool.cooling + start, stuck, marks, shown_heats,
+    )
 
 
 cdef inline always_inline_void locate(
-    View view, Py_ssize_t count, const coord *xs, const coord *ys, const uint32_t *heats,
+    View view, Py_ssize_t count, const number *xs, const number *ys, const uint32_t *heats,
     unaliased spots,
 ) noexcept nogil:
     cdef Py_ssize_t i
@@ -144,67 +206,81 @@ cdef inline always_inline_void locate(
         (<uint32_t *>spots)[i] = spot_of(view, pixel_of(xs[i]), pixel_of(ys[i]), heats[i] == 0, 0)
 
 
-cdef inline always_inline_void bounce(
-    const coord *rule, coord *place, coord *velocity, coord low, coord high
+cdef inline bint resolve(
+    const Laws *laws, const Columns *pool, Py_ssize_t i, number from_x, number from_y, HitList *hits
 ) noexcept nogil:
-    cdef bint under = place[0] < low
-    if not (under | (place[0] >= high)):
-        return
-    cdef coord restitution = rule[<int>RESTITUTION], inside = high - rule[<int>INSET]
-    cdef coord speed = max(velocity[0], -velocity[0])
-    cdef float near
-    cdef int64_t far
-    if coord is float:
-        speed *= restitution
-        near = (low - place[0] if under else place[0] - high) * restitution
-        place[0] = min(max(low + near if under else high - near, low), inside)
+    """Bounce, stick or bury a flagged particle, and say whether it died."""
+    cdef number *x = <number *>pool.x + i
+    cdef number *y = <number *>pool.y + i
+    cdef number *vx = <number *>pool.vx + i
+    cdef number *vy = <number *>pool.vy + i
+    cdef Move move
+    move.start[X], move.start[Y], move.velocity[X], move.velocity[Y] = from_x, from_y, vx[0], vy[0]
+    if number is int32_t:  # As it is before int32 wraps.
+        move.end[X] = <int64_t>from_x + <int32_t>(x[0] - from_x)
+        move.end[Y] = <int64_t>from_y + <int32_t>(y[0] - from_y)
     else:
-        speed = <int32_t>(<int64_t>speed * restitution >> 30)
-        far = (<int64_t>low - place[0] if under else <int64_t>place[0] - high) * restitution >> 30
-        place[0] = <int32_t>min(max(low + far if under else high - far, low), inside)
-    speed = min(speed, rule[<int>MAX_SPEED])
-    velocity[0] = speed if under else -speed
-
-
-cdef inline bint resolve(const coord *rule, const Columns *pool, Py_ssize_t i) noexcept nogil:
-    """Bounce or bury a flagged particle, and say whether it died."""
-    cdef coord *x = <coord *>pool.x + i
-    cdef coord *y = <coord *>pool.y + i
-    cdef coord *vy = <coord *>pool.vy + i
-    cdef coord reach = rule[<int>RANGE]
-    cdef bint landed = y[0] >= rule[<int>BOTTOM]
-    bounce(rule, x, <coord *>pool.vx + i, rule[<int>LEFT], rule[<int>RIGHT])
-    bounce(rule, y, vy, rule[<int>TOP], rule[<int>BOTTOM])
-    cdef bint dead = (
-        (pool.heat[i] == 0) | (landed & (-vy[0] < rule[<int>REST_SPEED]))
-        | (x[0] > reach) | (x[0] < -reach) | (y[0] > reach) | (y[0] < -reach)
-    )
-    if dead:
+        move.end[X], move.end[Y] = x[0], y[0]
+    collide(laws, &move, hits)
+    cdef bint resting = is_at_rest(laws, &move)
+    cdef bint lost = not is_within(&laws.range, move.end, 0)
+    if (pool.heat[i] == 0) | lost | (resting & (not laws.sticks)):
         pool.heat[i] = pool.cooling[i] = 0
-    return dead
+        return True
+    x[0], y[0] = <number>move.end[X], <number>move.end[Y]
+    vx[0], vy[0] = <number>move.velocity[X], <number>move.velocity[Y]
+    if resting:
+        vx[0], vy[0], pool.stuck[i] = 0, 0, True
+    return False
+
+
+cdef inline bint resolve_without_tiles(
+    number zero, const Laws *laws, const Columns *pool, Py_ssize_t i, HitList *hits
+) noexcept nogil:
+    """The start of the move is worked back to. The slack of a wall covers the rounding in that."""
+    cdef number dx = tick_step((<number *>pool.vx)[i], laws.step_dither, laws.fine_bits)
+    cdef number dy = tick_step((<number *>pool.vy)[i], laws.step_dither, laws.fine_bits)
+    cdef number from_x = (<number *>pool.x)[i] - dx, from_y = (<number *>pool.y)[i] - dy
+    return resolve(laws, pool, i, from_x, from_y, hits)
 
 
 cdef inline Py_ssize_t tick_range(
-    const coord *rule, const Rules *rules, const Columns *pool, Py_ssize_t start, Py_ssize_t stop
+    number zero, const Laws *laws, const Pace *pace, const Columns *pool, Py_ssize_t start,
+    Py_ssize_t stop, HitList *hits,
 ) noexcept nogil:
     """Run a tick without drawing, and count the deaths."""
-    cdef uint8_t flags[BLOCK]
-    cdef View no_view = View(Box(0, 0, 0, 0), 0)
-    cdef uint64_t eight, events
-    cdef Py_ssize_t k, bit, deaths = 0
+    cdef View none = View(Box(0, 0, 0, 0), 0)
+    cdef Events events
+    cdef number from_x[BLOCK]
+    cdef number from_y[BLOCK]
+    cdef uint8_t none_stuck[BLOCK]
+    cdef uint8_t *flags = events.flags
+    cdef const uint8_t *stuck
+    cdef bint tiles = laws.grid.solid != NULL
+    cdef Py_ssize_t i, event, count, deaths = 0
+    memset(none_stuck, 0, BLOCK)
     while start < stop:
-        if stop - start >= BLOCK:
-            move(rule, rules, pool, start, BLOCK, FLAGS, no_view, flags)
+        count = min(stop - start, <Py_ssize_t>BLOCK)
+        if tiles:
+            memcpy(from_x, <number *>pool.x + start, count * sizeof(number))
+            memcpy(from_y, <number *>pool.y + start, count * sizeof(number))
+        if pace.gait == FALLING:
+            move(zero, pace, FALLING, FLAGS, False, none, pool, start, count, NULL, flags, NULL)
+        elif pace.gait == DRIFTING:
+            move(zero, pace, DRIFTING, FLAGS, False, none, pool, start, count, NULL, flags, NULL)
         else:
-            memset(flags, 0, BLOCK)
-            move(rule, rules, pool, start, stop - start, FLAGS, no_view, flags)
-        events = 0
-        for k in range(BLOCK // 8):
-            memcpy(&eight, flags + 8 * k, 8)
-            events |= eight << k
-        while events:
-            bit = trailing_zeros(events)
-            deaths += resolve(rule, pool, start + (bit & 7) * 8 + (bit >> 3))
-            events &= events - 1
-        start += BLOCK
+            stuck = &none_stuck[0] if pool.stuck == NULL else pool.stuck + start
+            move(zero, pace, GENERAL, FLAGS, False, none, pool, start, count, stuck, flags, NULL)
+        if tiles:
+            flag_near_tiles(
+                laws.grid, from_x, from_y, <number *>pool.x + start, <number *>pool.y + start,
+                pool.cooling + start, count, flags,
+            )
+        for event in range(list_flagged(&events, count)):
+            i = events.indices[event]
+            if tiles:
+                deaths += resolve(laws, pool, start + i, from_x[i], from_y[i], hits)
+            else:
+                deaths += resolve_without_tiles(zero, laws, pool, start + i, hits)
+        start += count
     return deaths

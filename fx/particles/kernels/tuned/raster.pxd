@@ -1,40 +1,69 @@
 # Writing particles' pixels in Cython.
 
-from libc.stdint cimport int16_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from fx.core.compiler cimport always_inline_void, eight_bytes, prefetch
-from fx.particles.kernels.tuned.motion cimport coord, pixel_of
+from fx.core.blending cimport add_byte, add_layer, add_word, common_bits, over_layer, over_word
+from fx.core.compiler cimport (
+    HAS_GNU_EXTENSIONS,
+    always_inline_void,
+    eight_bytes,
+    prefetch,
+    unlikely,
+)
+from fx.particles.kernels.tuned.motion cimport pixel_of
 from fx.particles.pool cimport Columns
 from fx.core.canvas cimport Pixels, get_bytes, put_bytes
+
+# Positions as they are drawn: 16.16 fixed point, or float32.
+ctypedef fused coord:
+    int32_t
+    float
 
 cdef enum:
     PREFETCH_FROM_BYTES = 1_500_000  # A smaller frame stays in cache by itself.
     SQUARES_AHEAD = 8
 
-# How to write a pixel. Passed as a constant, so that each gets a loop of its own. The first four
-# are for pixels that lie side by side.
+cdef enum Blend:
+    SET, ADD, OVER
+
+# How to write a pixel: a Blend, for 32-bit or 8-bit pixels that lie side by side, or for any.
+# Passed as a constant, so that each gets a loop of its own.
 cdef enum Ink:
-    SET_WORD, ADD_WORD, SET_INDEX, ADD_INDEX, SET_BYTES, ADD_BYTES
+    SET_WORD, ADD_WORD, OVER_WORD, SET_INDEX, ADD_INDEX, SET_BYTES, ADD_BYTES, OVER_BYTES
 
 
-cdef inline Ink ink_for(const Pixels *pixels, bint additive) noexcept nogil:
+cdef inline Ink ink_for(const Pixels *pixels, Blend blend) noexcept nogil:
     if pixels.pixel_stride == pixels.depth and (pixels.words or pixels.depth == 1):
-        return <Ink>((SET_WORD if pixels.words else SET_INDEX) + additive)
-    return <Ink>(SET_BYTES + additive)
+        return <Ink>((SET_WORD if pixels.words else SET_INDEX) + <int>blend)
+    return <Ink>(SET_BYTES + <int>blend)
 
 
 cdef inline Py_ssize_t step_of(const Pixels *pixels, Ink ink) noexcept nogil:
-    return 4 if ink <= ADD_WORD else 1 if ink <= ADD_INDEX else pixels.pixel_stride
+    return 4 if ink < SET_INDEX else 1 if ink < SET_BYTES else pixels.pixel_stride
 
 
-cdef inline uint8_t add_byte(uint8_t first, uint8_t second) noexcept nogil:
-    cdef uint8_t room = ~second
-    return min(first, room) + second
+cdef inline int alpha_shift(const Pixels *pixels) noexcept nogil:
+    """The byte that red, green and blue leave free."""
+    return (0 + 8 + 16 + 24) - pixels.shifts[0] - pixels.shifts[1] - pixels.shifts[2]
+
+
+cdef inline uint32_t added(const Pixels *pixels, uint32_t under, uint32_t color) noexcept nogil:
+    if unlikely(~under & pixels.opaque):
+        return add_layer(under, color, alpha_shift(pixels))
+    return <uint32_t>add_bytes(under, color)
+
+
+cdef inline uint32_t laid_over(const Pixels *pixels, uint32_t under, uint32_t color) noexcept nogil:
+    if unlikely(~under & pixels.opaque):
+        return over_layer(under, color, alpha_shift(pixels))
+    return over_word(under, color, <uint8_t>(color >> alpha_shift(pixels)))
 
 
 cdef inline uint64_t add_bytes(uint64_t first, uint64_t second) noexcept nogil:
     """Eight saturating additions at once."""
+    if not HAS_GNU_EXTENSIONS:
+        return <uint64_t>add_word(first >> 32, second >> 32) << 32 | add_word(first, second)
     cdef eight_bytes ours, theirs
     memcpy(&ours, &first, 8)
     memcpy(&theirs, &second, 8)
@@ -51,19 +80,30 @@ cdef inline always_inline_void put(
     if ink == SET_WORD:
         (<uint32_t *>pixel)[0] = color
     elif ink == ADD_WORD:
-        (<uint32_t *>pixel)[0] = <uint32_t>add_bytes((<uint32_t *>pixel)[0], color)
+        (<uint32_t *>pixel)[0] = added(pixels, (<uint32_t *>pixel)[0], color)
+    elif ink == OVER_WORD:
+        (<uint32_t *>pixel)[0] = laid_over(pixels, (<uint32_t *>pixel)[0], color)
     elif ink == SET_INDEX:
         pixel[0] = index
     elif ink == ADD_INDEX:
         pixel[0] = add_byte(pixel[0], index)
     elif ink == SET_BYTES:
         put_bytes(pixels, pixel, color)
+    elif ink == ADD_BYTES:
+        put_bytes(pixels, pixel, added(pixels, get_bytes(pixels, pixel), color))
     else:
-        put_bytes(pixels, pixel, <uint32_t>add_bytes(get_bytes(pixels, pixel), color))
+        put_bytes(pixels, pixel, laid_over(pixels, get_bytes(pixels, pixel), color))
 
 
 cdef inline uint8_t index_of(const uint32_t *heat) noexcept nogil:
+    """heat >> INDEX_SHIFT, as one load of its top byte."""
     return (<const uint8_t *>heat)[3]
+
+
+cdef inline bint is_opaque(
+    const Pixels *pixels, const uint8_t *line, Py_ssize_t count
+) noexcept nogil:
+    return not (pixels.opaque and ~common_bits(<const uint32_t *>line, count) & pixels.opaque)
 
 
 cdef inline always_inline_void fill_box(
@@ -74,13 +114,19 @@ cdef inline always_inline_void fill_box(
     cdef uint32_t color = pixels.colors[index]
     cdef uint8_t *line
     cdef uint64_t two, both = <uint64_t>color << 32 | color
-    cdef bint triples = step == 3 == pixels.depth and pixels.channel_stride == 1
-    if ink >= SET_BYTES and triples and columns >= 3:
+    cdef uint8_t alpha = color >> alpha_shift(pixels) if ink == OVER_WORD else 0
+    cdef bint solid, triples = step == 3 == pixels.depth and pixels.channel_stride == 1
+    if SET_BYTES <= ink <= ADD_BYTES and triples and columns >= 3:
         fill_triples(corner, pixels.row_stride, 3 * columns, rows, color, ink == ADD_BYTES)
         return
     for row in range(rows):
         line = corner + row * pixels.row_stride
-        if ink == ADD_WORD:
+        solid = ink != ADD_WORD and ink != OVER_WORD or is_opaque(pixels, line, columns)
+        if ink == OVER_WORD and solid:
+            for column in range(columns):
+                (<uint32_t *>line)[column] = over_word((<uint32_t *>line)[column], color, alpha)
+            continue
+        if ink == ADD_WORD and solid:
             for column in range(columns // 2):
                 memcpy(&two, line + 8 * column, 8)
                 two = add_bytes(two, both)
@@ -171,6 +217,8 @@ cdef inline void draw_squares(
         fill_sized(pixels, SET_WORD, xs, pool, count, left, top, size)
     elif ink == ADD_WORD:
         fill_sized(pixels, ADD_WORD, xs, pool, count, left, top, size)
+    elif ink == OVER_WORD:
+        fill_sized(pixels, OVER_WORD, xs, pool, count, left, top, size)
     elif ink == SET_INDEX:
         fill_sized(pixels, SET_INDEX, xs, pool, count, left, top, size)
     elif ink == ADD_INDEX:

@@ -1,0 +1,13 @@
+from typing import final
+
+from fx.core.effect import Target
+from fx.particles.simulation import Simulation
+from fx.particles.style import Style
+
+@final
+class Display:
+    def __new__(cls, simulation: Simulation, style: Style) -> Display: ...
+    @property
+    def nbytes(self) -> int: ...
+    def set_style(self, style: Style) -> None: ...
+    def draw(self, target: Target, size: tuple[int, int], x: float, y: float) -> None: ...
