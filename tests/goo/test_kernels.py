@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import fx
@@ -52,6 +52,7 @@ def test_the_judge_finds_small_faults(fault, dtype):
 @pytest.mark.parametrize("impl", CATALOG)
 @fewer
 @given(sizes, st.lists(st.tuples(coordinates, coordinates), max_size=9), radii, strengths, offsets)
+@example((1, 1), [], 0, 0, (0, 0))
 def test_like_drops(impl, size, positions, radius, strength, offset):
     assert_right(Goo(size, positions, radius, strength, impl=impl), offset)
 

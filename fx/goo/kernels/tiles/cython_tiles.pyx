@@ -130,7 +130,8 @@ cdef class Tiles:
         if self.sums.shape[0] < threads or self.sums.shape[1] < sums:
             self.sums = np.empty((threads, sums))
         if self.stamping and (
-            drops.largest_radius != self.stamp_radius
+            self.stamp == NULL
+            or drops.largest_radius != self.stamp_radius
             or drops.largest_strength != self.stamp_strength
         ):
             self.make_stamp(drops.largest_radius, drops.largest_strength)
