@@ -3,7 +3,6 @@
 import fnmatch
 import inspect
 import re
-import runpy
 import sys
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
@@ -92,7 +91,7 @@ def register(
             change=change,
             idea=None,
             features=_features(usual if features is None else features, kind),
-            **{role.field: kernel},
+            **{role.field: kernel, **role.facts},
             **_storage(fixed, pool, kind),
         )
         return kernel
@@ -122,17 +121,3 @@ def _source(kernel: type, caller: str) -> Path:
     # A class that was made by calling `type` takes its module from its metaclass.
     module = None if kernel.__module__ == "abc" else sys.modules.get(kernel.__module__)
     return Path(getattr(module, "__file__", None) or caller)
-
-
-def load_plugin(path: Path) -> list[str]:
-    """Run a file that calls `register`, and return the names that it added."""
-    before = {(effect, name) for effect, catalog in CATALOGS.items() for name in catalog}
-    try:
-        runpy.run_path(str(path))
-    except Exception as error:
-        raise ValueError(f"plugin {path} failed: {type(error).__name__}: {error}") from error
-    after = [(effect, name) for effect, catalog in CATALOGS.items() for name in catalog]
-    added = [name for effect, name in after if (effect, name) not in before]
-    if not added:
-        raise ValueError(f"plugin {path} registers nothing: decorate a kernel with fx.register")
-    return added

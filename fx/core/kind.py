@@ -24,6 +24,8 @@ class PluginBase(NamedTuple):
     features: frozenset[str]
     #: The field of the record that holds it.
     field: str = "kernel"
+    #: The fields in which its record differs from that of `like`.
+    facts: Mapping[str, Any] = {}
 
 
 @dataclass(frozen=True, kw_only=True)

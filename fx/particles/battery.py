@@ -118,6 +118,7 @@ BATTERY = [
     Drill("a camera offset", [], _camera),
     Drill("8-bit pixels", [], _indices),
     Drill("bouncing on the floor", ["gravity", "floor"], partial(_rule, **_FALLING, rest_speed=0)),
+    Drill("a floor without gravity", ["floor"], partial(_rule, floor=33.5, rest_speed=0)),
     Drill("coming to rest", ["gravity", "floor"], partial(_rule, **_FALLING, rest_speed=80)),
     Drill(
         "bouncing off four walls", ["walls"], partial(_rule, walls=True, rest_speed=0, speed=200)

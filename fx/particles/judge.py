@@ -58,7 +58,8 @@ class ParticleJudge(Judge):
         lit = _lit(frame, reference.frame, self.backdrop)
         slack = 0 if record.exact else INEXACT_LEVELS
         problem = (
-            _state_problem(actual.state, reference.state)
+            _miscount(len(effect), actual.state)
+            or _state_problem(actual.state, reference.state)
             or (twin and _twin_problem(actual.state, twin.state))
             or _picture_problem(actual, twin or reference, self._reach, slack, lit)
         )
@@ -66,10 +67,12 @@ class ParticleJudge(Judge):
         return Verdict(float(error), differs.view(np.uint8) * np.uint8(255), problem or None)
 
 
-def state_of(particles: Any) -> State:
-    positions = particles.positions
-    velocities = getattr(particles, "velocities", positions * 0)
-    return np.vstack([positions.T, velocities.T, getattr(particles, "ages", positions[:, 0] * 0)])
+def state_of(particles: Effect) -> State:
+    assert isinstance(particles, Particles)
+    ages = particles.ages
+    state = np.empty((len(CELL), len(ages)))
+    state[:2], state[2:4], state[4] = particles.positions.T, particles.velocities.T, ages
+    return state
 
 
 def _reach(particles: Effect) -> int:
@@ -86,6 +89,12 @@ def _lit(first: Frame, second: Frame, backdrop: Frame | None) -> int:
     if backdrop is not None:
         return int(np.count_nonzero((first != backdrop) | (second != backdrop)))
     return int(np.count_nonzero((first | second) & (0xFFFFFF if first.itemsize > 1 else 0xFF)))
+
+
+def _miscount(counted: int, state: State) -> str | None:
+    if counted == state.shape[1]:
+        return None
+    return f"expected {state.shape[1]:,} live particles, but its deaths leave {counted:,}"
 
 
 def _state_problem(actual: State, expected: State) -> str | None:

@@ -6,13 +6,14 @@ from fx.core import arguments
 from fx.core.kind import Kind, PluginBase, Sample
 from fx.particles.battery import BATTERY
 from fx.particles.catalog import CATALOG, POOLS
-from fx.particles.features import PLUGIN_FEATURES
+from fx.particles.features import ALL_FEATURES, PLUGIN_FEATURES
 from fx.particles.judge import ParticleJudge
 from fx.particles.kernel import Kernel
+from fx.particles.looks.painter import Painter
 
 
 def _storage(fixed: bool | None, pool: str | None) -> dict[str, Any]:
-    fields: dict[str, Any] = {"refines": False}
+    fields: dict[str, Any] = {}
     if fixed is not None:
         fields["code"] = "i" if fixed else "f"
     if pool is not None:
@@ -35,7 +36,10 @@ PARTICLES = Kind(
     judge=ParticleJudge,
     battery=BATTERY,
     describe_error=lambda percent: f"{percent:.2f}%",
-    plugins=[PluginBase(Kernel, "numpy-float-dynamic", PLUGIN_FEATURES)],
+    plugins=[
+        PluginBase(Kernel, "numpy-float-dynamic", PLUGIN_FEATURES, facts={"refines": False}),
+        PluginBase(Painter, "cython-sprites", ALL_FEATURES, field="painter"),
+    ],
     plugin_storage=_storage,
     showcase=(
         *("python-fixed-dynamic", "numpy-fixed-dynamic"),

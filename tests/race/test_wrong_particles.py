@@ -180,6 +180,20 @@ def test_one_that_is_wrong_only_while_timed_fails(failure_of, fault):
     assert re.search(rf"({OF_THE_JUDGE}).*, on frame \d+$", failure_of(WORKLOAD, "wrong"))
 
 
+@pytest.mark.parametrize("feature", LACKING)
+def test_a_failure_names_the_feature(failure_of, feature):
+    enter(LACKING[feature])
+    failure = failure_of(Workload("explosion", (160, 100), 500), "wrong")
+    assert re.match(rf"lacks {feature}: .*({OF_THE_JUDGE})", failure)
+
+
+def test_a_feature_that_is_not_claimed_is_not_tested_but_refused(failure_of):
+    enter(LACKING["drag"], features=["gravity", "floor", "walls"])
+    assert failure_of(WORKLOAD, "wrong") is None
+    with pytest.raises(ValueError, match="cannot do drag"):
+        fx.Particles((9, 9), drag=1, impl="wrong")
+
+
 def test_fixed_point_must_match_to_the_last_bit(failure_of):
     enter({"tick": lambda self, f: Right.tick(self, (f[0], f[1] + 1, *f[2:]))}, fixed=True)
     assert "bit for bit" in failure_of(WORKLOAD, "wrong")
