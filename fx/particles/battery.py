@@ -128,7 +128,7 @@ BATTERY = [
     Drill("squares of 3 px", ["size"], partial(_rule, particle_size=3)),
     Drill("squares of 12 px", ["size"], partial(_rule, particle_size=12, count=9)),
     Drill("frames between ticks", ["gravity", "floor", "walls"], _between_ticks),
-    Drill("rising through the floor from below", ["floor"], _born_outside),
+    Drill("rising through the floor from below", ["floor", "one-way"], _born_outside),
     Drill("gravity that changes", ["gravity"], _new_rules),
     Drill("a field", ["fields"], _field),
     Drill("bouncing off tiles", ["gravity", "tiles"], _tiles),

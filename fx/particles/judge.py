@@ -24,9 +24,9 @@ Hashes = NDArray[np.uint64]
 #: Two particles match if they are within a sixth of this in every row, and never if beyond it.
 CELL = np.array([0.25, 0.25, 2, 2, 1 / 128])
 #: The share of particles that may match none of the reference's, and a number for small counts.
-STRAY_SHARE, STRAYS = 0.01, 1
+STRAY_SHARE, STRAYS = 0.005, 2
 #: The share of particles that may lie in another pixel than the reference's, and a number.
-SHIFTED_SHARE, SHIFTED = 0.1, 4
+SHIFTED_SHARE, SHIFTED = 0.05, 4
 #: The share of lit pixels that may differ with no excuse.
 UNEXPLAINED_SHARE = 0.0005
 #: How far a channel may be off for an implementation that is not exact.

@@ -164,10 +164,10 @@ def line_up(workloads: Sequence[Workload], patterns: Sequence[str]) -> dict[Work
         able = [name for name in named if name in catalog and used <= catalog[name].features]
         if names := [*dict.fromkeys(usual + able), *[AUTO] * (AUTO in patterns)]:
             lines[workload] = names
-    for pattern in named:
-        matches = registry.select([pattern], known)
-        if not any(name in matches for names in lines.values() for name in names):
-            raise ValueError(_why_not(matches[0], workloads))
+    racing = {name for names in lines.values() for name in names}
+    for name in chosen:
+        if name not in racing and (name in named or not racing):
+            raise ValueError(_why_not(name, workloads))
     return lines
 
 
