@@ -1,0 +1,73 @@
+"""The classic: a fixed array of structs, a flag for the dead, and putpixel."""
+
+from fx.particles.kernel import Kernel
+
+from libc.math cimport floor
+from libc.stdint cimport uint32_t
+from libc.string cimport memcpy
+
+from fx.core.canvas cimport Canvas, Pixels
+from fx.particles.physics cimport INDEX_SHIFT
+
+
+cdef struct Particle:
+    float x, y, vx, vy
+    uint32_t heat, cooling  # Heat reaches 0 as life ends. A cooling of 0 flags a dead slot.
+
+cdef struct Rules:
+    float left, right, top, bottom, slack, inset, restitution, rest_speed, max_speed, range
+
+
+class Classic(Kernel):
+    rung = "cython-classic"
+
+    def tick(self, forces):
+        cdef Particle[::1] particles = self.pool.structs
+        cdef Rules rules = vars(self.physics)
+        cdef float gravity_x = forces[0], gravity_y = forces[1]
+        cdef Py_ssize_t i, deaths = 0
+        for i in range(self.pool.used):
+            if particles[i].cooling:
+                particles[i] = moved(particles[i], gravity_x, gravity_y, rules)
+                deaths += not particles[i].cooling
+        return deaths
+
+    def draw(self, Canvas canvas, int left, int top):
+        cdef Particle[::1] particles = self.pool.structs
+        cdef Pixels screen = canvas.pixels
+        if screen.channel_stride != 1:
+            raise ValueError("cython-classic cannot draw where a pixel's bytes are not in a row")
+        cdef Py_ssize_t x, y, i, turn, oldest = self.pool.oldest, slots = self.pool.used
+        for turn in range(oldest, oldest + slots):  # Slots are reused in turn, as a ring.
+            i = turn if turn < slots else turn - slots
+            if particles[i].cooling:
+                x, y = <int>floor(particles[i].x) - left, <int>floor(particles[i].y) - top
+                if 0 <= x < screen.width and 0 <= y < screen.height:
+                    putpixel(&screen, x, y, screen.colors[particles[i].heat >> INDEX_SHIFT])
+
+
+cdef void putpixel(Pixels *screen, Py_ssize_t x, Py_ssize_t y, uint32_t color) noexcept:
+    memcpy(screen.data + screen.row_stride * y + screen.pixel_stride * x, &color, screen.depth)
+
+
+cdef inline Particle moved(Particle p, float gravity_x, float gravity_y, Rules rules) noexcept:
+    cdef float x = p.x, y = p.y
+    p.vx, p.vy = p.vx + gravity_x, p.vy + gravity_y
+    p.x, p.y, p.heat = x + p.vx, y + p.vy, p.heat - p.cooling
+    cdef bint landed = p.y >= rules.bottom
+    if landed or p.y < rules.top or not rules.left <= p.x < rules.right:
+        if max(rules.left - x, x - rules.right, rules.top - y, y - rules.bottom) <= rules.slack:
+            p.x, p.vx = bounce(p.x, p.vx, rules.left, rules.right, rules)
+            p.y, p.vy = bounce(p.y, p.vy, rules.top, rules.bottom, rules)
+            p.heat *= not (landed and -p.vy < rules.rest_speed)
+    if p.heat == 0 or abs(p.x) > rules.range or abs(p.y) > rules.range:
+        p.heat = p.cooling = 0
+    return p
+
+
+cdef inline (float, float) bounce(float at, float v, float low, float high, Rules rules) noexcept:
+    if low <= at < high:
+        return at, v
+    cdef float wall = low if at < low else high, away = 1 if at < low else -1
+    at = min(max(wall + away * abs(at - wall) * rules.restitution, low), high - rules.inset)
+    return at, away * min(abs(v) * rules.restitution, rules.max_speed)
