@@ -13,7 +13,7 @@ too many checks to be vectorised.
 
 import numpy as np
 
-from fx.blobs.tables import OVERWHELMING, byte_format
+from fx.blobs import tables
 from fx.core.cpu import load_kernels
 
 cimport cython
@@ -88,7 +88,7 @@ cdef class Bytes(RowKernel):
 
     cdef int choose_format(self) except -1:
         cdef int channel, i
-        wanted = byte_format(self.charges)
+        wanted = tables.byte_format(self.charges)
         if wanted is not None:
             if wanted != self.number_format:
                 self.number_format = None  # in case there is no memory for the new tables
@@ -103,7 +103,8 @@ cdef class Bytes(RowKernel):
     cdef int build_tables(self, number_format) except -1:
         width, height = self.charges.width, self.charges.height
         self.shift = number_format.shift
-        numerators = [min(each, OVERWHELMING) * 2**self.shift for each in number_format.strengths]
+        strengths = [min(each, tables.OVERWHELMING) for each in number_format.strengths]
+        numerators = [each * 2**self.shift for each in strengths]
         reaches = [int(min(each / UINT8_MAX + 1, max(width, height))) for each in numerators]
         self.reaches = np.array(reaches, np.int32)
         reach = max(reaches, default=1)
