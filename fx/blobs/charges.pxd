@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int64_t
+from libc.stdint cimport int32_t, int64_t
 
 
 @cython.final
@@ -9,6 +9,8 @@ cdef class Charges:
     cdef const double[:, ::1] shares
     cdef double[::1] xs, ys, magnitudes
     cdef double[:, ::1] weights
+    cdef int32_t[::1] active  # the numbers of those whose strength is not 0
+    cdef int active_count
     cdef readonly object x, y, channel_strengths
     cdef readonly int width, height, count, channels
     cdef readonly int on_screen, off_screen

@@ -37,6 +37,7 @@ cdef class Charges:
         self.xs = self.x = np.empty(self.count)
         self.ys = self.y = np.empty(self.count)
         self.magnitudes = np.empty(self.count)
+        self.active = np.empty(self.count, np.int32)
         self.weights = self.channel_strengths = np.zeros((self.channels, self.count))
         self.refresh()
 
@@ -72,6 +73,7 @@ cdef class Charges:
             inside = 0 <= x < self.width and 0 <= y < self.height
             all_inside &= inside
             if strength:
+                self.active[active] = i
                 active += 1
                 on_screen += inside
             gap = max(1.0, -x, x - self.width, -y, y - self.height)
@@ -79,7 +81,7 @@ cdef class Charges:
                 positive += strength / gap
             else:
                 negative -= strength / gap
-        self.on_screen, self.off_screen = on_screen, active - on_screen
+        self.active_count, self.on_screen, self.off_screen = active, on_screen, active - on_screen
         self.any_off_screen = not all_inside
         self.common_strength = max(self.weights[0, 0], 0) if equal and self.count else 0
         self.largest, self.total, self.any_negative = largest, total, negative > 0
@@ -94,4 +96,4 @@ cdef class Charges:
 
     @property
     def nbytes(self):
-        return (6 + 2 * self.channels) * self.count * sizeof(double)
+        return (6 + 2 * self.channels) * self.count * sizeof(double) + self.active.nbytes

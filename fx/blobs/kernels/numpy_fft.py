@@ -24,11 +24,15 @@ class Convolution(Direct):
         super().prepare()
         # Twice the frame, so that no charge's potential wraps round into it.
         self.periods = [fast_length(2 * side - 1) for side in (self.height, self.width)]
-        dy, dx = (np.minimum(np.arange(n), n - np.arange(n)) ** 2.0 for n in self.periods)
-        potential = 1 / np.sqrt(np.maximum(np.add.outer(dy, dx), 1))
-        self.norm = math.sqrt(np.square(potential).sum())
-        # Real, as the potential is even. It is transposed, like the blocks that it multiplies.
-        self.spectrum = np.fft.rfft2(potential).real.T.copy()
+        fold_y, fold_x = (np.minimum(np.arange(n), n - np.arange(n)) for n in self.periods)
+        dy, dx = np.ogrid[: fold_y.max() + 1, : fold_x.max() + 1]
+        quadrant = 1 / np.sqrt(np.maximum(dx * dx + dy * dy, 1))
+        copies = np.outer(np.bincount(fold_y), np.bincount(fold_x))
+        self.norm = math.sqrt((copies * np.square(quadrant)).sum())
+        # The potential is even, so its spectrum is real and even too, and one quadrant will do.
+        across = np.fft.rfft(quadrant.take(fold_x, axis=1)).real
+        #: By column and then row, like the blocks that it multiplies.
+        self.spectrum = np.fft.rfft(across.T.take(fold_y, axis=1)).real.take(fold_y, axis=1)
 
     def fill(self, levels: Levels, x: Floats, y: Floats, strengths: Floats) -> None:
         inside = (x >= 0) & (x < self.width) & (y >= 0) & (y < self.height)

@@ -174,10 +174,12 @@ cdef inline void halve_steps(
     unaliased out, const uint16_t *values, Py_ssize_t steps
 ) noexcept nogil:
     """Put the mean between each two values."""
+    cdef uint16_t left, right
     cdef Py_ssize_t i
     for i in range(steps):
-        (<uint16_t *>out)[2 * i] = values[i]
-        (<uint16_t *>out)[2 * i + 1] = <uint16_t>(values[i] + values[i + 1]) >> 1
+        left, right = values[i], values[i + 1]  # Clang vectorises only if both loads come first.
+        (<uint16_t *>out)[2 * i] = left
+        (<uint16_t *>out)[2 * i + 1] = <uint16_t>(left + right) >> 1
     (<uint16_t *>out)[2 * steps] = values[steps]
 
 
@@ -258,18 +260,31 @@ cdef inline always_inline_void open_cell(
 
 
 cdef inline always_inline_void fill_cell(
-    unaliased out, const real *above, const real *below
+    real *out, const real *above, const real *below
 ) noexcept nogil:
-    cdef real per_pixel = <real>1 / CELL, corner = above[0], value, step
+    """Bilinear: the top row and the step down from it each change evenly along the row."""
+    cdef real per_pixel = <real>1 / CELL, corner = above[0]
     cdef real rightward = (above[1] - corner) * per_pixel
     cdef real downward = (below[0] - corner) * per_pixel
     cdef real twist = ((below[1] - below[0]) * per_pixel - rightward) * per_pixel
-    cdef Py_ssize_t x, y
-    for x in range(CELL):
-        value, step = corner + COLUMN_OF[x] * rightward, downward + COLUMN_OF[x] * twist
-        for y in range(CELL):
-            (<real *>out)[y * CELL + x] = value
-            value += step
+    cdef real steps[CELL]
+    cdef Py_ssize_t i, x
+    for i in range(CELL // LANES):
+        x = i * LANES
+        ramp(out + x, corner + x * rightward, rightward)
+        ramp(steps + x, downward + x * twist, twist)
+    for i in range(CELL // LANES, AREA // LANES):
+        x = i * LANES
+        add_scaled(out + x, out + x - CELL, steps + x % CELL, <real>1)
+
+
+cdef inline always_inline_void ramp(real *out, real first, real step) noexcept nogil:
+    cdef real firsts[LANES]
+    cdef real places[LANES]
+    cdef int i
+    for i in range(LANES):
+        firsts[i], places[i] = first, i
+    add_scaled(out, firsts, places, step)
 
 
 cdef inline void add_near_parts(Band band, real[::1] nodes, int sign) noexcept nogil:
@@ -327,10 +342,12 @@ cdef inline always_inline_void add_near_part(
 cdef inline always_inline_void add_from_table(
     real *out, const real **sources, Py_ssize_t dx, real strength
 ) noexcept nogil:
+    cdef real *sums
     cdef Py_ssize_t y, x
     for y in range(CELL):
         for x in range(CELL // LANES):
-            add_scaled(out + y * CELL + x * LANES, sources[y] + dx + x * LANES, strength)
+            sums = out + y * CELL + x * LANES
+            add_scaled(sums, sums, sources[y] + dx + x * LANES, strength)
 
 
 cdef inline always_inline_void add_computed(

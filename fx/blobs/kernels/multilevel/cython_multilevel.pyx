@@ -73,6 +73,10 @@ cdef class Multilevel:
 
     def draw(self, Canvas canvas not None):
         self.plan.update()
+        self.draw_as_planned(canvas)
+
+    cpdef draw_as_planned(self, Canvas canvas):
+        """For a caller that has updated the plan since the charges were last refreshed."""
         if self.plan.route == FLAT:
             self.draw_flat(&canvas.pixels)
         elif self.plan.route == DIRECT:

@@ -12,24 +12,31 @@ cdef enum:
 
 cdef inline int flat_level(Charges charges, int channel) noexcept:
     """The level of every pixel, if that is surely 0 or TOP_LEVEL."""
-    if at_least(charges, channel, 1, TOP_LEVEL):
-        return TOP_LEVEL
-    return 0 if at_least(charges, channel, -1, 0) else NOT_FLAT
+    cdef int tiles
+    for tiles in (1, TILES):
+        if at_least(charges, channel, tiles, 1, TOP_LEVEL):
+            return TOP_LEVEL
+        if (tiles == 1 or charges.any_negative) and at_least(charges, channel, tiles, -1, 0):
+            return 0
+    return NOT_FLAT
 
 
-cdef inline bint at_least(Charges charges, int channel, double sign, double level) noexcept:
-    """Whether `sign` times the sum reaches `level` all over every tile."""
-    cdef double half_width = charges.width / (2.0 * TILES)
-    cdef double half_height = charges.height / (2.0 * TILES)
+cdef inline bint at_least(
+    Charges charges, int channel, int tiles, double sign, double level
+) noexcept:
+    """Whether `sign` times the sum reaches `level` all over each tile, of `tiles` each way."""
+    cdef double half_width = charges.width / (2.0 * tiles)
+    cdef double half_height = charges.height / (2.0 * tiles)
     cdef double dx, dy, strength, gained, lost
     cdef double safe = 1 - 1e-9  # for rounding, where the two sides nearly cancel
-    cdef int tile, i
-    for tile in range(TILES * TILES):
+    cdef int tile, k, i
+    for tile in range(tiles * tiles):
         gained = lost = 0
-        for i in range(charges.count):
+        for k in range(charges.active_count):
+            i = charges.active[k]
             strength = sign * charges.weights[channel, i]
-            dx = fabs(charges.xs[i] - (2 * (tile % TILES) + 1) * half_width)
-            dy = fabs(charges.ys[i] - (2 * (tile // TILES) + 1) * half_height)
+            dx = fabs(charges.xs[i] - (2 * (tile % tiles) + 1) * half_width)
+            dy = fabs(charges.ys[i] - (2 * (tile // tiles) + 1) * half_height)
             if strength > 0:
                 gained += strength / distance(dx + half_width, dy + half_height)
             else:

@@ -159,29 +159,31 @@ cdef inline void stamp_tabulated(
     cdef Py_ssize_t left = table_origin(table, <int>x) - <int>floor(place.x)
     cdef Py_ssize_t dy = <Py_ssize_t>(-place.y * grid.spacing), spacing = grid.spacing
     cdef Py_ssize_t table_stride = table.stride, source, i
+    cdef real *sums
     for _ in range(place.rows):
         source = left + max(dy, -dy) * table_stride
         for i in range(place.columns // LANES):
-            add_scaled(&nodes[to + i * LANES], &nodes[source + i * LANES], strength)
+            sums = &nodes[to + i * LANES]
+            add_scaled(sums, sums, &nodes[source + i * LANES], strength)
         to += stride
         dy += spacing
 
 
 cdef inline always_inline_void add_scaled(
-    real *out, const real *source, real scale
+    real *out, const real *base, const real *source, real scale
 ) noexcept nogil:
-    """LANES nodes. Compilers do not reliably vectorise runs this short by themselves."""
+    """LANES of base + scale * source. Compilers do not reliably vectorise runs this short."""
     cdef four_floats total, part
     cdef real sums[LANES]
     cdef Py_ssize_t i
     if real is float and HAS_GNU_EXTENSIONS:
-        memcpy(&total, out, sizeof(total))
+        memcpy(&total, base, sizeof(total))
         memcpy(&part, source, sizeof(part))
         total = total + part * scale
         memcpy(out, &total, sizeof(total))
     else:
         for i in range(LANES):  # every load before any store, as they might overlap
-            sums[i] = out[i] + scale * source[i]
+            sums[i] = base[i] + scale * source[i]
         for i in range(LANES):
             out[i] = sums[i]
 

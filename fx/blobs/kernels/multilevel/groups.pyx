@@ -17,7 +17,6 @@ from fx.blobs.kernels.multilevel.crowding cimport WHOLE_MASS, mass_within, measu
 from fx.blobs.kernels.multilevel.layers cimport CELL, MARGIN
 
 cdef enum:
-    NO_KEY = -1
     # Finer bins bound the crowding more tightly, and take longer to search.
     LEAST_BINS = 256
     BINS_PER_CHARGE = 16
@@ -44,13 +43,12 @@ cdef class Groups:
     cdef void sort(self, int top_grid, double remote_budget) noexcept:
         """A counting sort by key, which also takes each group's measure."""
         cdef double mean = self.set_remote_aside(top_grid, remote_budget), strength
-        cdef int i, group
+        cdef int k, i, group
         self.starts[:] = 0
         for group in range(GROUPS):
             empty(&self.groups[group])
-        for i in range(self.charges.count):
-            if self.keys[i] == NO_KEY:
-                continue
+        for k in range(self.charges.active_count):
+            i = self.charges.active[k]
             strength, group = self.charges.magnitudes[i], self.keys[i]
             if group != REMOTE:
                 group = (strength > STRONG * mean) + (strength > VERY_STRONG * mean)
@@ -62,25 +60,25 @@ cdef class Groups:
         for i in range(GROUPS * self.strips + 1):
             end += self.starts[i]
             self.starts[i] = end
-        for i in range(self.charges.count - 1, -1, -1):
-            if self.keys[i] != NO_KEY:
-                self.starts[self.keys[i]] -= 1
-                self.order[self.starts[self.keys[i]]] = i
+        for k in range(self.charges.active_count):
+            i = self.charges.active[k]
+            self.starts[self.keys[i]] -= 1
+            self.order[self.starts[self.keys[i]]] = i
         for group in range(REMOTE):
             if self.groups[group].count:
                 self.measure(group)
 
     cdef double set_remote_aside(self, int top_grid, double budget) noexcept:
-        """Mark each charge NO_KEY, REMOTE or 0, and return the mean strength of the last kind."""
+        """Set each charge's key to REMOTE or 0, and return the mean strength of the latter."""
         cdef double spacing = 1 << top_grid, strength, gap, error, total = 0
         cdef double allowed = budget / max(self.charges.off_screen, 1)
-        cdef int i, near = 0
+        cdef int k, i, near = 0
         self.remote_peak = 0
-        for i in range(self.charges.count):
-            strength = self.charges.magnitudes[i]
-            self.keys[i] = 0 if strength else NO_KEY
+        for k in range(self.charges.active_count):
+            i = self.charges.active[k]
+            strength, self.keys[i] = self.charges.magnitudes[i], 0
             gap = self.gap(i) - (MARGIN + 1) * spacing  # from the top grid's last node
-            if strength and gap > NEAREST * spacing:
+            if gap > NEAREST * spacing:
                 # The finer quintic grids together err by less than the top one does.
                 error = 2 * QUINTIC_ERROR * raised(spacing / gap, QUINTIC_ORDER)
                 error += LINEAR_ERROR * raised(CELL / gap, LINEAR_ORDER)
@@ -89,7 +87,7 @@ cdef class Groups:
                     self.remote_peak += strength / gap
                     continue
             total += strength
-            near += strength != 0
+            near += 1
         return total / max(near, 1)
 
     cdef void measure(self, int group) noexcept:

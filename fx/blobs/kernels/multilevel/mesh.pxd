@@ -29,15 +29,16 @@ cdef inline void spread(
     cdef real across[2 * LANES]  # ending in zeros, since whole vectors are quicker
     cdef real down[TAPS]
     x, y = to_nodes(mesh, x), to_nodes(mesh, y)
-    cdef Py_ssize_t column = <Py_ssize_t>x, row = <Py_ssize_t>y, before = TAPS // 2 - 1, k, left
+    cdef Py_ssize_t column = <Py_ssize_t>x, row = <Py_ssize_t>y, before = TAPS // 2 - 1, k
+    cdef real *sums
     for k in range(TAPS, 2 * LANES):
         across[k] = 0
     lagrange_weights(across, <real>(x - column))
     lagrange_weights(down, <real>(y - row))
     for k in range(TAPS):
-        left = row_start(mesh, row - before + k) + column - before
-        add_scaled(&nodes[left], across, strength * down[k])
-        add_scaled(&nodes[left + LANES], across + LANES, strength * down[k])
+        sums = &nodes[row_start(mesh, row - before + k) + column - before]
+        add_scaled(sums, sums, across, strength * down[k])
+        add_scaled(sums + LANES, sums + LANES, across + LANES, strength * down[k])
 
 
 cdef inline void tabulate_quadrant(
@@ -58,7 +59,7 @@ cdef inline void convolve(
     const Grid *spare,
 ) noexcept nogil:
     """Add the mesh's potential to the grid. `spare` is a row with room for a table on each side."""
-    cdef Py_ssize_t folded = spare.start + table.stride, i, row, dy, dx, taps, above, below
+    cdef Py_ssize_t folded = spare.start + table.stride, i, row, dy, dx, taps, passes, above, below
     for i in range(mesh.columns + 2 * table.stride):
         nodes[spare.start + i] = 0
     for row in range(grid.first, grid.last + 1):
@@ -67,11 +68,11 @@ cdef inline void convolve(
             below = row_start(mesh, min(row + dy, mesh.last))
             add_rows(&nodes[folded], &nodes[above], &nodes[below], mesh.columns)
             taps = <Py_ssize_t>min(sqrt(layer.outer.radius**2 - dy * dy) + 1, table.columns)
-            for i in range((taps + PAIRS - 1) // PAIRS):
-                dx = i * PAIRS
+            passes = (taps + PAIRS - 1) // PAIRS
+            for dx in range(passes):
                 add_pairs(
                     &nodes[row_start(grid, row)], &nodes[folded - dx], &nodes[folded + dx],
-                    &nodes[row_start(table, dy) + dx], grid.columns,
+                    &nodes[row_start(table, dy) + dx], passes, grid.columns,
                 )
 
 
@@ -84,12 +85,14 @@ cdef inline void add_rows(
 
 
 cdef inline void add_pairs(
-    unaliased out, const real *left, const real *right, const real *taps, Py_ssize_t count
+    unaliased out, const real *left, const real *right, const real *taps, Py_ssize_t step,
+    Py_ssize_t count,
 ) noexcept nogil:
+    """Taps `step` apart. Clang would pass loads on between adjacent ones, and not vectorise."""
     cdef Py_ssize_t i, k
     cdef real total
     for i in range((count + LANES - 1) // LANES * LANES):
         total = (<real *>out)[i]
         for k in range(PAIRS):
-            total += taps[k] * (left[i - k] + right[i + k])
+            total += taps[k * step] * (left[i - k * step] + right[i + k * step])
         (<real *>out)[i] = total

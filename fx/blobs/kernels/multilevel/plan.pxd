@@ -26,6 +26,7 @@ cdef class Plan:
     cdef double grid_nanoseconds[MAX_GRIDS]
 
     cpdef void update(self) noexcept
+    cdef double planning_nanoseconds(self) noexcept
     cdef bint fit_grids(self, double *cost) noexcept
     cdef double choose_route(self, double budget) noexcept
     cdef bint is_flat(self) noexcept

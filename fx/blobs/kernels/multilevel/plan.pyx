@@ -53,13 +53,13 @@ cdef double FLOAT_ROUNDING = 2.0**-24, DOUBLE_ROUNDING = 2.0**-53
 cdef double FLOAT_TOTAL = 1e30, DOUBLE_TOTAL = 1e100  # well short of overflow
 
 # Nanoseconds, in floats. They steer choices, and never decide whether a frame is right.
-cdef double PLAN_COST = 1_500, SORT_COST = 50
-cdef double FLAT_PIXEL_COST = 0.02, CELLS_PIXEL_COST = 0.085, SLABS_PIXEL_COST = 0.85
+cdef double PLAN_COST = 2_000, SORT_COST = 50
+cdef double FLAT_PIXEL_COST = 0.005, CELLS_PIXEL_COST = 0.073, SLABS_PIXEL_COST = 0.85
 cdef double OPEN_PIXEL_COST = 0.3, DIRECT_COST = 1.8
 cdef double STAMP_COST = 20, SPREAD_COST = 30
 cdef double COMPUTED_COST = 1.0, TABULATED_COST = 0.2, CONVOLVED_COST = 0.035  # a node, or a tap
 cdef double REBUILT_SHARE = 0.5  # of frames, on which a radius changes and its table with it
-cdef double DOUBLES_FACTOR = 1.4
+cdef double DOUBLES_FACTOR = 1.35, DOUBLE_ROOTS_FACTOR = 1.7  # the second on top, where computed
 
 
 @cython.final
@@ -96,8 +96,11 @@ cdef class Plan:
         if self.is_flat():
             self.route, cost = FLAT, FLAT_PIXEL_COST * pixels
         elif not (charges.total < DOUBLE_TOTAL and self.fit_grids(&cost)):
-            self.route, cost = DIRECT, DIRECT_COST * pixels * charges.count
-        self.nanoseconds = PLAN_COST + SORT_COST * charges.count + cost * charges.channels
+            self.route, cost = DIRECT, DIRECT_COST * pixels * charges.active_count
+        self.nanoseconds = self.planning_nanoseconds() + cost * charges.channels
+
+    cdef double planning_nanoseconds(self) noexcept:
+        return PLAN_COST + SORT_COST * self.charges.active_count
 
     cdef bint fit_grids(self, double *cost) noexcept:
         """Leave as little of the budget for rounding as will do. False if even doubles will not."""
@@ -113,7 +116,8 @@ cdef class Plan:
                 if roundings * FLOAT_ROUNDING <= LARGE_ROUNDING_BUDGET:
                     return True
         self.in_doubles = True
-        cost[0] *= DOUBLES_FACTOR
+        cost[0] = self.choose_route(1 - SMALL_ROUNDING_BUDGET)
+        roundings = self.roundings()
         return roundings * DOUBLE_ROUNDING <= SMALL_ROUNDING_BUDGET
 
     cdef double choose_route(self, double budget) noexcept:
@@ -163,7 +167,7 @@ cdef class Plan:
                 if self.layers[group][grid].method != NOTHING:
                     self.grid_nanoseconds[grid] += self.layer_nanoseconds(group, grid)
             cost += self.grid_nanoseconds[grid]
-        return cost
+        return cost * (DOUBLES_FACTOR if self.in_doubles else 1)
 
     cdef void split(self, int group, double budget) noexcept:
         """Split a group's potential into layers, whose errors add up to `budget` at most."""
@@ -244,19 +248,20 @@ cdef class Plan:
         cdef const Layer *layer = &self.layers[group][grid]
         cdef double count = self.groups.reaching_frame(group, layer.reach), on_screen, taps
         cdef double area = self.stamp_area(layer, grid), nodes = self.node_count(grid)
+        cdef double computed = COMPUTED_COST * (DOUBLE_ROOTS_FACTOR if self.in_doubles else 1)
         if layer.method == CONVOLVED:
             on_screen = self.groups.groups[group].on_screen
             taps = min(4 * layer.outer.radius**2, 4 * nodes)
             return (
                 on_screen * SPREAD_COST + nodes * taps * CONVOLVED_COST
-                + (count - on_screen) * area * COMPUTED_COST
+                + (count - on_screen) * area * computed
             )
         cdef double cost = count * STAMP_COST
         if layer.method == TABULATED:
             cost += count * area * TABULATED_COST
-            cost += table_area(layer) * COMPUTED_COST * REBUILT_SHARE
+            cost += table_area(layer) * computed * REBUILT_SHARE
         else:
-            cost += count * area * COMPUTED_COST
+            cost += count * area * computed
         if self.route == CELLS and grid == 0:
             cost += min(count * area, nodes) * OPEN_PIXEL_COST
         return cost

@@ -1,0 +1,14 @@
+from typing import Self, final
+
+from fx.blobs.charges import Charges
+from fx.core.canvas import Canvas
+from fx.core.team import Team
+
+@final
+class Auto:
+    def __new__(cls, charges: Charges, team: Team) -> Self: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def nbytes(self) -> int: ...
+    def draw(self, canvas: Canvas) -> None: ...

@@ -1,0 +1,108 @@
+"""What `auto` chooses, and when it chooses again."""
+
+import numpy as np
+import pytest
+
+import fx
+from fx.blobs.judge import BlobReference
+
+CLASSIC = (320, 200)
+MULTILEVEL = "cython-multilevel"
+
+
+def make(size, count, strengths, **options):
+    positions = np.random.default_rng(0).uniform(0, size, (count, 2))
+    return fx.Blobs(size, positions, np.resize(strengths, count), threads=1, **options)
+
+
+def play(blobs, frames, change=lambda frame: None):
+    """The implementation that drew each frame, the first and the last of which are judged."""
+    levels, names = np.empty(blobs.size[::-1], np.uint8), []
+    for frame in range(frames):
+        change(frame)
+        blobs.draw(levels)
+        names.append(blobs.impl)
+        if frame in (0, frames - 1):
+            assert BlobReference(blobs).judge(levels).problem is None
+    return names
+
+
+@pytest.mark.parametrize(
+    ("size", "count", "strengths", "expected"),
+    [
+        (CLASSIC, 6, 1286, "cython-bytes"),
+        (CLASSIC, 10, 700, "cython-fixed"),
+        (CLASSIC, 64, 120, MULTILEVEL),
+        (CLASSIC, 1024, [8, -8], MULTILEVEL),
+        (CLASSIC, 30_000, 1286, MULTILEVEL),
+        (CLASSIC, 30_000, [1286, -1286], "numpy-fft"),
+        ((64, 40), 10, [300, -100], "cython-mirrored"),
+        ((1920, 1080), 6, 7700, MULTILEVEL),
+    ],
+)
+def test_the_first_choice(size, count, strengths, expected):
+    assert make(size, count, strengths).impl == expected
+
+
+def test_subpixel_charges_get_no_table():
+    assert make((16, 10), 2, 100, subpixel=True).impl == "cython-direct"
+    assert make(CLASSIC, 6, 1286, subpixel=True).impl == MULTILEVEL
+
+
+@pytest.mark.parametrize("parked", [False, True])
+def test_charges_that_are_switched_off_and_on_again(parked):
+    blobs = make(CLASSIC, 64, 120)
+    places = blobs.positions.copy()
+    assert play(blobs, 2) == [MULTILEVEL] * 2
+    blobs.strengths = [1286] * 3 + [0] * 61
+    if parked:
+        blobs.positions[3:] = -1000
+    names = play(blobs, 40)
+    assert (names[0], names[-1]) == (MULTILEVEL, "cython-bytes")
+    blobs.positions, blobs.strengths = places, 120
+    assert play(blobs, 1) == [MULTILEVEL]
+
+
+def test_a_table_is_left_and_taken_up_again_at_once_as_the_camera_moves():
+    blobs, levels = make(CLASSIC, 6, 1286), np.empty(CLASSIC[::-1], np.uint8)
+    blobs.draw(levels)
+    blobs.draw(levels, offset=(250, 0))
+    held = blobs.nbytes
+    assert blobs.impl == MULTILEVEL
+    assert play(blobs, 1) == ["cython-bytes"]
+    assert blobs.nbytes == held
+
+
+def test_a_charge_that_turns_negative():
+    blobs = make(CLASSIC, 6, 1286)
+    blobs.strengths[0] *= -1
+    assert set(play(blobs, 20)) == {MULTILEVEL}
+
+
+@pytest.mark.parametrize("period", [1, 6])
+def test_pulsing_strengths_build_no_tables(period):
+    blobs = make(CLASSIC, 6, 1286)
+
+    def pulse(frame):
+        blobs.strengths = 1200 + frame // period
+
+    assert set(play(blobs, 60, pulse)) == {MULTILEVEL}
+
+
+def test_no_table_is_built_mid_game_that_would_stall_a_frame():
+    size = (1920, 1080)
+    blobs, levels = make(size, 64, 700), np.empty(size[::-1], np.uint8)
+    blobs.strengths[1:] = 0
+    for _ in range(200):
+        blobs.draw(levels)
+    assert (blobs.impl, blobs.nbytes < 1e6) == (MULTILEVEL, True)
+
+
+def test_a_crowd_goes_to_the_transform_and_back():
+    blobs = make((48, 32), 4000, 0.1)
+    blobs.strengths = 1286
+    assert play(blobs, 1) == [MULTILEVEL]
+    blobs.strengths[::2] *= -1
+    assert play(blobs, 3)[-1] == "numpy-fft"
+    blobs.strengths = 1286
+    assert play(blobs, 12)[-1] == MULTILEVEL
