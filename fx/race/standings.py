@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fx import units
 from fx.race import fingerprint
 from fx.race.results import Entrant, Measurement, Run
-from fx.race.workloads import FLOOR
+from fx.race.workloads import AUTO, FLOOR
 from fx.registry import KINDS
 from fx.scenery import SCENES
 
@@ -122,7 +122,9 @@ class Standings:
         """Why the ratio between two is more than the doing of a backend or of tuning, if it is."""
         reasons = []
         ours, theirs = (self.record(workload, impl).algorithm for impl in (first, second))
-        if ours != theirs and FLOOR not in (first, second):
+        if AUTO in (first, second):
+            reasons.append("auto may pick another algorithm")
+        elif ours != theirs and FLOOR not in (first, second):
             reasons.append("different algorithms" + f': "{ours}" against "{theirs}"' * (not brief))
         timings = self.timings(workload, metric)
         if len({timings[impl].origin for impl in (first, second) if impl in timings}) > 1:
@@ -130,11 +132,11 @@ class Standings:
         return "; ".join(reasons)
 
     def ladder(self, workload: str, metric: str = "frame") -> list[Rung]:
-        """All that were timed but the floor, each after its base. Short branches come first."""
+        """The implementations that were timed, each after its base. Short branches come first."""
         timings = self.timings(workload, metric)
         children: dict[str | None, list[Rung]] = {}
         for impl in self.measurements(workload, metric):
-            if impl in timings and impl != FLOOR:
+            if impl in timings and impl not in (AUTO, FLOOR):
                 line = self.ancestors(workload, impl)
                 # A damaged file may hold a circle of parents, which has no first rung.
                 timed = [
@@ -153,9 +155,9 @@ class Standings:
         return list(descendants(None))
 
     def podium(self, workload: str, metric: str = "frame") -> list[Timing]:
-        """The exact implementations, fastest first."""
+        """The exact implementations, fastest first. `auto` is only one of them again."""
         timings = self.timings(workload, metric).values()
-        return [timing for timing in timings if self.is_exact(workload, timing.impl)]
+        return [t for t in timings if t.impl != AUTO and self.is_exact(workload, t.impl)]
 
     def margin(self, workload: str, metric: str = "frame") -> str:
         """How the winner stands to the rest."""
@@ -182,8 +184,8 @@ def _unrecorded(effect: str, impl: str) -> Entrant:
     backend, exact = impl.partition("-")[0], not impl.endswith("-interp")
     return Entrant(
         name=impl,
-        backend=backend if backend in PEERS else "plugin",
-        algorithm="not recorded",
+        backend=backend if backend in (*PEERS, AUTO, FLOOR) else "plugin",
+        algorithm="whichever suits the scene" if impl == AUTO else "not recorded",
         exact=exact,
         source="",
         digest="",

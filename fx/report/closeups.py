@@ -5,6 +5,7 @@ from contextlib import suppress
 from statistics import mean
 
 from fx import units
+from fx.race.pixels import WAYS
 from fx.race.standings import Standings
 from fx.report import rankings
 from fx.report.blocks import Axis, Cell, Chart, Dot, Row, Table, line, timed, tone
@@ -48,7 +49,7 @@ def pixel_races(standings: Standings) -> Iterator[Table]:
             rows = [
                 Row(
                     [
-                        Cell(timing.impl),
+                        Cell(timing.impl, WAYS.get(timing.impl, "")),
                         timed(timing, timing.median / slowest.median),
                         Cell()
                         if timing is slowest

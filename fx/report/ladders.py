@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fx import units
 from fx.race.results import Entrant
 from fx.race.standings import PEERS, Rung, Standings
+from fx.race.workloads import AUTO
 from fx.report.blocks import CACHES, Cell, counted, joined, sentence, versus
 from fx.report.subjects import backend_order, backend_title, describe_error, leaders
 
@@ -43,24 +44,17 @@ class Ladder:
 
 
 def headline(standings: Standings, workload: str) -> Iterator[str]:
-    """The winner, against the best of each other backend."""
-    if not (best := leaders(standings, workload)):
-        return
+    """The winner, against the best of each other backend, and then fx's own choice."""
     timings = standings.timings(workload)
-    (_, winner), *others = best.items()
-    cold = standings.timings(workload, "cold").get(winner)
-    yield (
-        f"The fastest exact one is {winner}, which takes {timings[winner]} a frame"
-        + (f" warm and {cold} cold." if cold else ".")
-    )
-    for backend, impl in others:
-        caveat = standings.caveat(workload, winner, impl, brief=backend not in PEERS)
-        whom = f"Against the best in {backend_title(backend)}, {impl}"
-        yield (
-            f"{whom}: {timings[winner].against(timings[impl])}"
-            + f" ({caveat})" * bool(caveat)
-            + "."
-        )
+    best = leaders(standings, workload)
+    for winner in list(best.values())[:1]:
+        yield f"The fastest exact one is {winner}, which {_takes(standings, workload, winner)}."
+        for backend, impl in list(best.items())[1:]:
+            caveat = standings.caveat(workload, winner, impl, brief=backend not in PEERS)
+            ratio = joined(timings[winner].against(timings[impl]), caveat)
+            yield f"Against the best in {backend_title(backend)}, {impl}: {ratio}."
+    if AUTO in timings:
+        yield f"The default, auto, picks one for you, and {_takes(standings, workload, AUTO)}."
 
 
 def ladders(standings: Standings, workload: str) -> Iterator[Ladder]:
@@ -127,6 +121,12 @@ def _steps(standings: Standings, workload: str, rungs: Sequence[Rung]) -> Iterat
         )
 
 
+def _takes(standings: Standings, workload: str, impl: str) -> str:
+    ways = {"frame": "a frame", "cold": "cold", "threaded": "on every core"}
+    timings = {way: standings.timings(workload, metric).get(impl) for metric, way in ways.items()}
+    return "takes " + ", or ".join(f"{timing} {way}" for way, timing in timings.items() if timing)
+
+
 def _fastest(rungs: Sequence[Rung]) -> Rung:
     return min(rungs, key=lambda rung: (not rung.record.exact, rung.timing.median))
 
@@ -154,12 +154,13 @@ def _summary(standings: Standings, workload: str, rungs: Sequence[Rung]) -> str:
 def _facts(standings: Standings, workload: str, rung: Rung) -> str:
     impl, timing = rung.record.name, rung.timing
     error, held = (standings.value(metric, workload, impl) for metric in ("error", "bytes"))
-    shared = standings.timings(workload, "threaded").get(impl)
+    shared, setup = (standings.timings(workload, m).get(impl) for m in ("threaded", "setup"))
     facts = [
         rung.record.change and rung.record.summary,
         f"algorithm: {rung.record.algorithm}",
         timing.q1 < timing.q3 and f"half of its samples took {timing.quartiles}",
         shared and f"on every core it takes {shared} ({shared.against(timing)})",
+        setup and f"setting it up takes {setup}",
         held is not None and f"it holds {units.memory(held)}",
         error is not None and f"its error is {describe_error(workload, error)}",
     ]

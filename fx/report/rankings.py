@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from fx import units
 from fx.race.standings import PEERS, Standings
-from fx.race.workloads import FLOOR
+from fx.race.workloads import AUTO, FLOOR
 from fx.report.blocks import CACHES, Cell, Row, Table, joined, link, sentence, timed, versus
-from fx.report.subjects import Subject, best_peer, describe_error, featured
+from fx.report.subjects import Subject, best_of_ours, best_peer, describe_error, featured
 
-#: How many of the fastest are shown at first, besides each backend's leader.
+#: How many are shown at first, of a subject's workloads and of a workload's fastest.
 FRONT_RUNNERS = 3
 #: The ratio at which a cell of the map has its full colour.
 DEEPEST_SHADE = 100
@@ -27,29 +27,16 @@ COSTS: Costs = {
 
 
 def winners(standings: Standings, subjects: Sequence[Subject]) -> Table:
-    rows = []
-    for subject in subjects:
-        for workload in filter(standings.podium, subject.workloads):
-            winner, *others = standings.podium(workload)
-            peers = {metric: best_peer(standings, workload, metric) for metric in CACHES}
-            cold = next(iter(standings.podium(workload, "cold")), None)
-            cold_winner = cold.impl if cold else ""
-            cells = [
-                Cell(
-                    workload,
-                    href=link("entrants", {"effect": subject.name, subject.name: workload}),
-                ),
-                Cell(winner.impl, href=subject.link(workload, winner.impl)),
-                Cell(str(winner)),
-                Cell(str(cold), cold_winner * (cold_winner != winner.impl)) if cold else Cell(),
-                _against(standings, workload, winner.impl, others[0].impl if others else ""),
-                _against(standings, workload, winner.impl, peers["frame"]),
-                _against(standings, workload, cold_winner, peers["cold"], "cold"),
-                replace(versus(standings, workload, winner.impl, FLOOR, "frame"), tone=""),
-            ]
-            rows.append(Row(cells, minor=workload not in _typical(subject)))
-    rivals = "the next", "the best peer", "the best peer, cold", "a plain fill"
-    return Table(("Workload", "Winner", "Warm", "Cold", *(f"Against {r}" for r in rivals)), rows)
+    rows = [
+        Row(_winner(standings, subject, workload), minor=place >= FRONT_RUNNERS)
+        for subject in subjects
+        for place, workload in enumerate(filter(standings.podium, subject.workloads))
+    ]
+    headings = (
+        *("Workload", "Winner", "Against the next", "Against a plain fill"),
+        *("fx against the best peer", "fx, cold", "The same, against the best peer"),
+    )
+    return Table(headings, rows)
 
 
 def ranking(standings: Standings, subject: Subject, workload: str) -> Table:
@@ -125,7 +112,7 @@ def speed_up_maps(standings: Standings, subject: Subject) -> dict[str, Table]:
         record = standings.record(any_workload, impl)
         absences = sum(impl not in times for times in columns.values())
         depth = len(standings.ancestors(any_workload, impl))
-        return not record.exact or record.backend in PEERS, absences, depth
+        return not record.exact or record.backend in (*PEERS, AUTO), absences, depth
 
     maps = {}
     for baseline in sorted(impls, key=unfitness):
@@ -142,9 +129,19 @@ def speed_up_maps(standings: Standings, subject: Subject) -> dict[str, Table]:
     return maps
 
 
-def _typical(subject: Subject) -> list[str]:
-    """A subject's first workloads, which stand for the rest."""
-    return subject.workloads[:FRONT_RUNNERS]
+def _winner(standings: Standings, subject: Subject, workload: str) -> list[Cell]:
+    winner, *others = standings.podium(workload)
+    warm, cold = (best_of_ours(standings, workload, metric) for metric in CACHES)
+    everyone = link("entrants", {"effect": subject.name, subject.name: workload})
+    return [
+        Cell(workload, href=everyone),
+        replace(_entrant(standings, subject, workload, winner.impl), note=str(winner)),
+        _against(standings, workload, winner.impl, others[0].impl if others else ""),
+        replace(versus(standings, workload, winner.impl, FLOOR, "frame"), tone=""),
+        _against(standings, workload, warm, best_peer(standings, workload, "frame")),
+        Cell(str(standings.timings(workload, "cold").get(cold, "")), cold),
+        _against(standings, workload, cold, best_peer(standings, workload, "cold"), "cold"),
+    ]
 
 
 def _against(
@@ -160,7 +157,7 @@ def _entrant(standings: Standings, subject: Subject, workload: str, impl: str) -
     if impl == FLOOR:
         return Cell("a plain fill")
     record = standings.record(workload, impl)
-    href = "" if record.backend in PEERS else subject.link(workload, impl)
+    href = "" if record.backend in (*PEERS, AUTO) else subject.link(workload, impl)
     return Cell(impl, joined("not exact" * (not record.exact), record.algorithm), href=href)
 
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from fx.race.standings import PEERS, Standings, effect_of
-from fx.race.workloads import FLOOR, QUICK, SUITE, Workload
+from fx.race.workloads import AUTO, FLOOR, QUICK, SUITE, Workload
 from fx.registry import KINDS
 from fx.report.blocks import link
 from fx.scenery import SCENES
@@ -83,9 +83,16 @@ def leaders(standings: Standings, workload: str) -> dict[str, str]:
     return best
 
 
-def best_peer(standings: Standings, workload: str, metric: str = "frame") -> str:
+def best_peer(standings: Standings, workload: str, metric: str) -> str:
     names = [timing.impl for timing in standings.podium(workload, metric)]
     return next((name for name in names if standings.record(workload, name).backend in PEERS), "")
+
+
+def best_of_ours(standings: Standings, workload: str, metric: str) -> str:
+    """The fastest exact one that is no peer. `auto` stands in where none was timed."""
+    names = [timing.impl for timing in standings.podium(workload, metric)]
+    ours = [name for name in names if standings.record(workload, name).backend not in PEERS]
+    return ours[0] if ours else AUTO * (AUTO in standings.timings(workload, metric))
 
 
 def featured(standings: Standings, workload: str) -> set[str]:
@@ -93,7 +100,7 @@ def featured(standings: Standings, workload: str) -> set[str]:
     plugins = [
         impl
         for impl in standings.timings(workload)
-        if impl != FLOOR and standings.record(workload, impl).backend == "plugin"
+        if standings.record(workload, impl).backend == "plugin"
     ]
     return {*leaders(standings, workload).values(), *plugins}
 

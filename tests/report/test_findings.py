@@ -105,7 +105,7 @@ def test_every_ratio_across_algorithms_says_so(standings):
     assert said in next(ladders.ladders(standings, FOUNTAIN)).summary
     assert said in standings.margin(CROWD)
     assert said in answered(standings)["algorithm"].tables[CLASSIC].rows[0].note
-    assert said in rankings.winners(standings, [particles]).rows[0].cells[5].note
+    assert said in rankings.winners(standings, [particles]).rows[0].cells[4].note
     assert said in rankings.ranking(standings, blobs, CROWD).rows[-1].cells[3].note
     assert (
         said in rankings.speed_up_maps(standings, blobs)["cython-multilevel"].rows[0].cells[0].note
@@ -115,6 +115,20 @@ def test_every_ratio_across_algorithms_says_so(standings):
     )
     assert rankings.peers(standings, CLASSIC).rows[0].note == ""
     assert closeups.explosion(standings)["time per frame"].mixes_algorithms
+
+
+def test_auto_is_no_rung_but_stands_in_for_fx_where_only_peers_were_timed(made_up):
+    run = made_up.run()
+    run.measurements = [m for m in run.measurements if m.metric != "cold" or "numba" in m.impl]
+    run.measurements += [
+        made_up.timing(metric, CLASSIC, "auto", 80) for metric in ("frame", "cold")
+    ]
+    standings = Standings(run)
+    assert "auto" not in [rung.record.name for rung in standings.ladder(CLASSIC)]
+    assert texts(rankings.winners(standings, subjects(standings)))[0] == [
+        *(CLASSIC, "cython-fixed", "1.50x faster", "25.0x slower"),
+        *("3.00x faster", "80.0 µs", "5.00x faster"),
+    ]
 
 
 def test_a_ratio_across_runs_says_so(made_up):

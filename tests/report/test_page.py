@@ -183,7 +183,7 @@ def test_no_figure_misleads(browse, full_page):
     tab = browse(full_page)
     scene = tab.locator("#blobs .scene").inner_text()
     assert "pure Python, python-table: 100x faster" in scene and "python-fixed" not in scene
-    expect(tab.locator("#winners tbody td:last-child").first).to_have_text("25.0x slower")
+    expect(tab.locator("#winners td").nth(3)).to_have_text("25.0x slower")
     assert (
         "From cython-direct (400 µs) to" in tab.locator("#ladder-blobs-cython-direct").inner_text()
     )
