@@ -32,7 +32,7 @@ from fx.blobs.kernels.multilevel.layers cimport CELL, CELL_GRID, MARGIN, NOTHING
 from fx.blobs.kernels.multilevel.workspace cimport Workspace
 from fx.blobs.paint cimport paint_row
 from fx.core.canvas cimport Canvas, Pixels
-from fx.core.compiler cimport always_inline_void, unaliased
+from fx.core.compiler cimport HAS_GNU_EXTENSIONS, always_inline_void, four_floats, unaliased
 
 cdef enum:
     AREA = CELL * CELL
@@ -70,14 +70,13 @@ cdef class Cells:
         cdef const Pixels *pixels = &canvas.pixels
         cdef PyObject **bands = PySequence_Fast_ITEMS(self.bands)  # A list would need the GIL.
         cdef int top = pixels.top // CELL, end = (pixels.top + pixels.height + CELL - 1) // CELL
-        cdef int first
+        cdef int first, turn, turns = (end - top + BANDS_PER_TURN - 1) // BANDS_PER_TURN
         if threads == 1:
             with nogil:
                 (<Band>bands[0]).draw(pixels, top, end)
             return
-        for first in prange(
-            top, end, BANDS_PER_TURN, nogil=True, num_threads=threads, schedule="dynamic"
-        ):
+        for turn in prange(turns, nogil=True, num_threads=threads, schedule="dynamic"):
+            first = top + turn * BANDS_PER_TURN
             (<Band>bands[threadid()]).draw(pixels, first, min(first + BANDS_PER_TURN, end))
 
 
@@ -104,7 +103,7 @@ cdef class Band:
         self.cells = (self.charges.width + CELL - 1) // CELL
         channels, width = self.charges.channels, self.cells * CELL
         self.corners = np.zeros((channels, 2, self.cells + 1), np.uint16)
-        self.edges = np.zeros((channels, 2, width + 1), np.uint16)
+        self.edges = np.zeros((channels, 2, width + CELL), np.uint16)
         self.halfway = np.zeros(width // 2 + 1, np.uint16)
         self.states = np.zeros(self.cells + 1, np.uint8)
         self.opened = np.zeros(self.cells, np.int32)
@@ -279,12 +278,16 @@ cdef inline always_inline_void fill_cell(
 
 
 cdef inline always_inline_void ramp(real *out, real first, real step) noexcept nogil:
-    cdef real firsts[LANES]
-    cdef real places[LANES]
+    """LANES values. One vector of them, so that `add_scaled` can take it from a register."""
+    cdef four_floats values
     cdef int i
-    for i in range(LANES):
-        firsts[i], places[i] = first, i
-    add_scaled(out, firsts, places, step)
+    if real is float and HAS_GNU_EXTENSIONS:
+        memcpy(&values, COLUMN_OF, sizeof(values))
+        values = values * step + first
+        memcpy(out, &values, sizeof(values))
+    else:
+        for i in range(LANES):
+            out[i] = first + i * step
 
 
 cdef inline void add_near_parts(Band band, real[::1] nodes, int sign) noexcept nogil:
