@@ -35,8 +35,10 @@ SURVEY = (
     "runpy.run_module('benchmarks.survey', run_name='__main__')"
 )
 MARK = "fx-survey: "
-#: Every time is taken in this many processes, and in the rest only if it costs this little.
+#: A time is taken in this many processes, and in the rest only if it costs this little.
 FEWEST_PROCESSES, CHEAP_SECONDS = 3, 0.08
+#: A time as long as this varies little, and is taken only once.
+LONG_SECONDS = 0.5
 #: With no more cases than this, each figure is printed.
 FEW_CASES = 60
 SETTINGS = {"rounds", "timeout", "cpu_affinity"}
@@ -114,8 +116,8 @@ class Survey:
 
     def run_round(self, env, settings, every_case):
         """The first judges the frames that it times, and takes the figures that never vary."""
-        most = math.inf if every_case or self.rounds < FEWEST_PROCESSES else CHEAP_SECONDS
-        repeated = [c for c in self.values if self._is_time(c) and self.seconds[c] <= most]
+        times = filter(self._is_time, self.values)
+        repeated = times if every_case else filter(self._is_worth_repeating, times)
         pending = dict.fromkeys(repeated if self.rounds else self.wanted)
         if pending:
             log.info(f"Process {self.rounds + 1}" + ", which also verifies" * (not self.rounds))
@@ -187,6 +189,11 @@ class Survey:
 
     def _is_time(self, cell):
         return self.benchmarks[cell[0]]["type"] == "time"
+
+    def _is_worth_repeating(self, cell):
+        if self.rounds < FEWEST_PROCESSES:
+            return self.values[cell][0] < LONG_SECONDS
+        return self.seconds[cell] < CHEAP_SECONDS
 
     def _figures(self, cell):
         """asv's result, samples and calls per sample."""

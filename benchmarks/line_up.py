@@ -12,6 +12,13 @@ from fx.race.workloads import AUTO, FLOOR, QUICK, SUITE, Workload
 from fx.scenery import SCENES
 
 INTERPRETED = ("python", "numpy")
+#: Here the short rungs would take a minute in all, to repeat what a smaller workload shows.
+WITHOUT_SHORT_RUNGS = {
+    "blobs 3840x2160 n=6",
+    "blobs 1920x1080 n=64",
+    "blobs 1920x1080 n=6 32-bit",
+    "fountain 1920x1080 n=1000000",
+}
 
 
 @cache
@@ -34,16 +41,18 @@ def homes() -> dict[tuple[str, str], Workload]:
 def warm(load: Workload) -> list[str]:
     chosen = set(_at_home(load))
     if load in SUITE:
-        chosen |= {record.name for record in _records(load) if record.backend not in INTERPRETED}
+        chosen |= set(_compiled(load))
         chosen |= set(_best(load))
     return [name for name in load.kind.catalog if name in chosen] + _references(load)
 
 
 def cold(load: Workload) -> list[str]:
     """Whole ladders where they start, and elsewhere the race for first place."""
-    if load == _first(load.effect):
+    if load in homes().values():
         return warm(load)
-    peers = [record.name for record in _records(load) if record.backend in PEERS]
+    # Beyond what numpy can draw, a peer's frame is too long for a cold start to show in it.
+    is_short = load.kind.work(load.pixels, load.count) <= load.kind.hopeless_beyond["numpy"]
+    peers = [record.name for record in _records(load) if record.backend in PEERS and is_short]
     return [*peers, AUTO] if load in SUITE else []
 
 
@@ -61,7 +70,7 @@ def in_phases(load: Workload) -> list[str]:
 
 
 def through_an_explosion(load: Workload) -> list[str]:
-    return [r.name for r in _records(load) if r.backend != "python" or r.name in load.kind.showcase]
+    return [record.name for record in _records(load)]
 
 
 def peaks() -> list[Workload]:
@@ -86,6 +95,13 @@ def _can_run(load: Workload, name: str) -> bool:
 def _at_home(load: Workload) -> list[str]:
     records = [load.kind.catalog[name] for (_, name), home in homes().items() if home == load]
     return [name for record in records for name in (record.name, record.parent) if name]
+
+
+def _compiled(load: Workload) -> list[str]:
+    records = [record for record in _records(load) if record.backend not in INTERPRETED]
+    if load.name in WITHOUT_SHORT_RUNGS:
+        records = [record for record in records if record.source.parent.name != "ladder"]
+    return [record.name for record in records]
 
 
 def _best(load: Workload) -> list[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fx import plugins
 from fx.core.team import available_threads
-from fx.race import battery, capacity, explosion, timing
+from fx.race import battery, capacity, explosion, pixels, timing
 from fx.race.contention import Waiting
 from fx.race.referee import Referee
 from fx.race.results import Measurement
@@ -66,6 +66,7 @@ def jobs() -> Iterator[Job]:
     for load, impls in capacity.CONTENDERS.items():
         for impl in impls:
             yield _capacity(load, impl)
+    yield from _put_a_pixel()
     for name, target in TARGETS.items():
         cell = Cell("Targets.time_target", name, AUTO)
         yield Job([cell], lambda _, target=target: [target()])
@@ -162,6 +163,16 @@ def _explode(cells, impl, judged):
 def _capacity(load, impl) -> Job:
     cell = Cell("Capacity.track_capacity", load.name.partition(" n=")[0], impl)
     return Job([cell], lambda _: _picked([cell], capacity.measure(load, impl)), (load.effect, impl))
+
+
+def _put_a_pixel() -> Iterator[Job]:
+    cells = [
+        Cell(f"Pixels.time_{metric}", workload, impl)
+        for metric, (workloads, impls) in pixels.CASES.items()
+        for workload in workloads
+        for impl in impls
+    ]
+    yield Job(cells, lambda _: _picked(cells, pixels.measure()))
 
 
 def _compiling() -> Iterator[Job]:

@@ -29,12 +29,13 @@ class Crash(fx.BlobKernel):
 """
 PLAN = """
 import json
-from benchmarks import plan
+from benchmarks import line_up, plan
 from fx.registry import KINDS
 from fx.scenery import SCENES
 print(json.dumps({
     "cells": [[*cell.key, job.entrant] for job in plan.jobs() for cell in job.cells],
     "parents": [[e, r.name, r.parent] for e, kind in KINDS.items() for r in kind.catalog.values()],
+    "named": list(line_up.WITHOUT_SHORT_RUNGS),
     "scenes": [name for name, scene in SCENES.items() if scene.suite],
 }))
 """
@@ -67,6 +68,17 @@ def test_every_scene_is_timed_warm_and_cold_and_nothing_twice(plan):
         scenes = {cell[1].split()[0] for cell in plan["cells"] if cell[0].endswith(metric)}
         assert scenes >= set(plan["scenes"])
     assert len({tuple(cell[:3]) for cell in plan["cells"]}) == len(plan["cells"])
+
+
+def test_the_line_up_names_real_workloads(plan):
+    assert set(plan["named"]) <= {cell[1].split(" v")[0] for cell in plan["cells"]}
+
+
+def test_every_target_takes_some_time(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)
+    from benchmarks.targets import TARGETS
+
+    assert [name for name, target in TARGETS.items() if not target() > 0] == []
 
 
 def test_the_stored_benchmarks_keep_their_names(plan):
