@@ -149,7 +149,9 @@ class Standings:
 
         def descendants(impl: str | None) -> Iterator[Rung]:
             branches = [[rung, *descendants(rung.timing.impl)] for rung in children.get(impl, [])]
-            for branch in sorted(branches, key=_reach):
+            algorithm = impl and self.record(workload, impl).algorithm
+            branches.sort(key=lambda rungs: (_reach(rungs), rungs[0].record.algorithm == algorithm))
+            for branch in branches:
                 yield from branch
 
         return list(descendants(None))

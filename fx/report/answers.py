@@ -114,12 +114,13 @@ def answers(standings: Standings, subjects: Sequence[Subject]) -> Iterator[Answe
         share = mean(witness.share_of_gains for witness in witnesses)
         least = "Rarely" if share else "No"
         verdict = next((word for bar, word in VERDICTS.items() if share >= bar), least)
-        saving = _memory_saved(standings, witnesses) if idea == "dynamic pool" else ""
-        if saving and share < 1:
-            verdict = f"It saves memory. For speed, {verdict.lower()}"
+        memory = ""
+        if idea == "dynamic pool":
+            saves, memory = _memory(standings, witnesses[-1])
+            verdict = "It saves memory. " * saves + f"For speed, {verdict.lower()}"
         if (price := _worst_error(standings, witnesses)) and share:
             verdict += ", at a price"
-        said = [*_outcomes(witnesses), _best(witnesses), price, saving]
+        said = [*_outcomes(witnesses), _best(witnesses), price, memory]
         extent = _range([trial for witness in witnesses for trial in witness.trials])
         rows: dict[str, list[Row]] = {}
         for witness in witnesses:
@@ -171,17 +172,26 @@ def _outcomes(witnesses: Sequence[_Witness]) -> Iterator[str]:
         )
         groups.setdefault(witness.outcome, {}).setdefault(subject, []).append(where)
     for outcome, group in groups.items():
-        where = ", and for ".join(f"{name} in {listed(names)}" for name, names in group.items())
+        alike: dict[str, list[str]] = {}
+        for subject, backends in group.items():
+            alike.setdefault(listed(backends), []).append(subject)
+        where = ", and for ".join(f"{listed(names)} in {key}" for key, names in alike.items())
         yield f"For {where}, it {outcome}."
 
 
 def _range(trials: Sequence[_Trial]) -> str:
-    """A ratio within the noise counts as 1, so that it is never an end beyond a clear one."""
-    clear = sorted(
-        trials, key=lambda trial: trial.speed_up ** trial.timing.differs_from(trial.base)
+    clear = [trial for trial in trials if trial.timing.differs_from(trial.base)]
+    if not clear:
+        return str(trials[0])
+    clear.sort(key=lambda trial: trial.speed_up)
+    (worst, first_way), (best, way) = (str(trial).split() for trial in (clear[0], clear[-1]))
+    if first_way != way:
+        return f"{worst} {first_way} to {best} {way}"
+    if len(clear) < len(trials):
+        return f"up to {best if way == 'faster' else worst} {way}"
+    return (
+        " to ".join(dict.fromkeys([worst, best] if way == "faster" else [best, worst])) + f" {way}"
     )
-    worst, best = str(clear[0]), str(clear[-1])
-    return best if worst == best else f"{worst.removesuffix(' ' + best.split()[-1])} to {best}"
 
 
 def _best(witnesses: Sequence[_Witness]) -> str:
@@ -213,15 +223,17 @@ def _worst_error(standings: Standings, witnesses: Sequence[_Witness]) -> str:
     return f"The price is a picture that is not exact: up to {describe_error(workload, error)} off."
 
 
-def _memory_saved(standings: Standings, witnesses: Sequence[_Witness]) -> str:
-    for witness in reversed(witnesses):
-        ours, theirs = (standings.value("pool", "drained", n) for n in (witness.impl, witness.base))
-        if ours is not None and theirs is not None and ours < theirs:
-            return (
-                f"Once an explosion has died out it holds {units.memory(ours)}, where a static "
-                f"pool still holds {units.memory(theirs)}."
-            )
-    return ""
+def _memory(standings: Standings, witness: _Witness) -> tuple[bool, str]:
+    """Whether a dynamic pool holds much less than its static parent, and the two figures."""
+    for metric, case, when in (
+        ("pool", "drained", "Once an explosion has died out"),
+        ("bytes", witness.workload, f"In the middle of {witness.workload}"),
+    ):
+        ours, theirs = (standings.value(metric, case, n) for n in (witness.impl, witness.base))
+        if ours is not None and theirs is not None:
+            figures = f"{units.memory(ours)}, where a static pool holds {units.memory(theirs)}"
+            return ours < theirs / 2, f"{when} it holds {figures}."
+    return False, ""
 
 
 def _row(standings: Standings, witness: _Witness) -> Row:

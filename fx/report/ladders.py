@@ -7,7 +7,7 @@ from fx import units
 from fx.race.results import Entrant
 from fx.race.standings import PEERS, Rung, Standings
 from fx.race.workloads import AUTO
-from fx.report.blocks import CACHES, Cell, counted, joined, sentence, versus
+from fx.report.blocks import CACHES, Cell, counted, joined, listed, sentence, versus
 from fx.report.subjects import backend_order, backend_title, describe_error, leaders
 
 
@@ -49,6 +49,9 @@ def headline(standings: Standings, workload: str) -> Iterator[str]:
     best = leaders(standings, workload)
     for winner in list(best.values())[:1]:
         yield f"The fastest exact one is {winner}, which {_takes(standings, workload, winner)}."
+        rivals = standings.podium(workload)[1:]
+        if ties := [rival.impl for rival in rivals if not rival.differs_from(timings[winner])]:
+            yield f"There is no clear difference between it and {listed(ties)}."
         for backend, impl in list(best.items())[1:]:
             caveat = standings.caveat(workload, winner, impl, brief=backend not in PEERS)
             ratio = joined(timings[winner].against(timings[impl]), caveat)

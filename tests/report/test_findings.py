@@ -50,7 +50,9 @@ def test_the_answers_follow_the_data(standings, made_up):
     ]
     assert "For blobs in pure Python, it costs time." in found["fixed point"].text
     assert "up to 57 levels off" in found["interpolation"].text
-    assert "3.00 KB, where a static pool still holds 240 KB" in found["dynamic pool"].text
+    assert "3.00 KB, where a static pool holds 240 KB" in found["dynamic pool"].text
+    no_gain = answered(Standings(made_up.run(slower={"python-table": 4})))["table"]
+    assert (no_gain.verdict, no_gain.range) == ("Sometimes", "up to 4.00x faster")
     slow_tables = made_up.run(slower={"python-table": 8, "cython-table": 8})
     assert answered(Standings(slow_tables))["table"].verdict == "No"
 
@@ -101,7 +103,8 @@ def test_a_circle_of_parents_loses_no_rung(made_up):
 def test_every_ratio_across_algorithms_says_so(standings):
     blobs, particles = subjects(standings)
     said = "different algorithms"
-    assert said in list(ladders.headline(standings, FOUNTAIN))[1]
+    _, tie, peer = ladders.headline(standings, FOUNTAIN)
+    assert said in peer and tie.endswith("between it and cython-fixed-dynamic.")
     assert said in next(ladders.ladders(standings, FOUNTAIN)).summary
     assert said in standings.margin(CROWD)
     assert said in answered(standings)["algorithm"].tables[CLASSIC].rows[0].note

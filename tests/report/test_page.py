@@ -1,9 +1,12 @@
 """The page in a real browser."""
 
 import re
+from itertools import chain
 from pathlib import Path
+from random import Random
 
 import pytest
+from hypothesis import given, settings, strategies
 from playwright.sync_api import expect
 
 from fx.race.fingerprint import digest
@@ -270,3 +273,22 @@ def test_a_comparison_alone_a_damaged_file_and_a_failed_build(made_up):
     assert "1.10x slower" in alone and "left out bad.json" in alone and "Plotly v" not in alone
     failed = Measurement(metric="frame", workload=CLASSIC, impl="cython-fixed", failure="no build")
     assert "timed no frames" in page.render(Found({"box": [made_up.run(measurements=[failed])]}))
+
+
+@settings(max_examples=12)
+@given(seed=strategies.integers(0), kept=strategies.sampled_from([0.03, 0.3, 0.9]))
+def test_any_part_of_any_results_makes_a_page(made_up, seed, kept):
+    found, random = made_up.results(), Random(seed)
+    odd = [{"value": value} for value in (None, 0, 1e-30, 1e30)] + [{"value": None, "failure": "x"}]
+    for run in chain(*found.machines.values()):
+        run.entrants = random.choice([run.entrants, {}])
+        run.measurements = [
+            each.model_copy(update=random.choice(odd + [{}] * 10))
+            for each in run.measurements
+            if random.random() < kept
+        ]
+    body = page.render(found).partition("<body>")[2].partition('<template id="')[0]
+    assert 'id="method"' in body
+    assert not re.search(
+        r"\b(nan|inf|None)\b|<tbody>\s*<tr>\s*</tr>", body.partition("<script>")[0]
+    )

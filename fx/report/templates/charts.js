@@ -2,7 +2,8 @@
 // keyboard reaches them and they take no room from the plot.
 const COLORS = 7; // --line-0 and on, in page.css.
 const WIDEST_LINEAR = 20;
-const SYMBOLS = ["circle", "square", "diamond", "cross", "x", "star"];
+// Hollow, so that lines which coincide can all be seen.
+const SYMBOLS = ["circle-open", "square-open", "diamond-open", "x-thin-open", "triangle-up-open"];
 
 const color = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
 // Plotly reads tags in any text, and %{...} in some.
@@ -54,7 +55,7 @@ function trace({ name, dots, steps, slot, dash, color }) {
     hoverinfo: "text",
     mode: steps ? "lines" : "lines+markers",
     line: { color, dash, width: steps ? 7 : 2, shape: steps ? "hv" : "linear" },
-    marker: { symbol: SYMBOLS[slot % SYMBOLS.length], size: dots.length > 15 ? 5 : 8 },
+    marker: { symbol: SYMBOLS[slot % SYMBOLS.length], size: dots.length > 15 ? 7 : 10, line: { width: 1.5 } },
   };
 }
 
