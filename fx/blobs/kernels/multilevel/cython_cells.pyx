@@ -2,8 +2,8 @@
 """From the cells' grid to pixels, one band of CELL rows at a time.
 
 Most cells are interpolated in 16-bit fixed point. Those near a charge, or across an end of the
-range of levels, are then opened: done again in floats, with the near parts added. The loops along
-a row take pointers, since only a pointer can be declared `unaliased`.
+range of levels, are then opened: done again in floats, with the near parts added. A cell's floats
+go by pointer, which lets them be copied to and from vectors whole.
 """
 
 import numpy as np
@@ -19,16 +19,19 @@ from libc.string cimport memchr, memcpy
 
 from fx.blobs.charges cimport Charges
 from fx.blobs.kernels.formula cimport TOP_LEVEL, clamped, real, root
-from fx.blobs.kernels.multilevel.grids cimport (
-    LANES,
-    Grid,
-    add_scaled,
-    copy_of,
-    row_start,
-    table_origin,
+from fx.blobs.kernels.multilevel.fixed_point cimport (
+    OPEN,
+    SATURATED,
+    STRADDLING,
+    classify,
+    halve_steps,
+    quantise,
+    spread_down,
 )
-from fx.blobs.kernels.multilevel.groups cimport REMOTE, Groups, Span
+from fx.blobs.kernels.multilevel.grids cimport LANES, Grid, add_scaled, copy_of, row_start
+from fx.blobs.kernels.multilevel.groups cimport REMOTE, Groups, Places
 from fx.blobs.kernels.multilevel.layers cimport CELL, CELL_GRID, MARGIN, NOTHING, TABULATED, Layer
+from fx.blobs.kernels.multilevel.stamps cimport table_origin
 from fx.blobs.kernels.multilevel.workspace cimport Workspace
 from fx.blobs.paint cimport paint_row
 from fx.core.canvas cimport Canvas, Pixels
@@ -37,16 +40,6 @@ from fx.core.compiler cimport HAS_GNU_EXTENSIONS, always_inline_void, four_float
 cdef enum:
     AREA = CELL * CELL
     BANDS_PER_TURN = 16  # that a thread takes
-    # Nodes leave room to be multiplied by CELL, which brings the level into the top byte.
-    FRACTION_BITS = 8 - CELL_GRID
-    FULL = ((TOP_LEVEL + 1) << FRACTION_BITS) - 1
-
-# What a cell needs.
-cdef enum:
-    SMOOTH = 0
-    STRADDLING = 1
-    SATURATED = 2
-    OPEN = 3  # It has its floats, and is listed in `opened`.
 
 # Of each pixel in a cell. Loading these is quicker than working them out.
 cdef float[AREA] COLUMN_OF = list(range(CELL)) * CELL
@@ -161,27 +154,6 @@ cdef inline void read_bottom_edge(Band band, real[::1] nodes) noexcept nogil:
     halve_steps(edge, &band.halfway[0], 4 * band.cells)
 
 
-cdef inline void quantise(unaliased out, const real *nodes, Py_ssize_t count) noexcept nogil:
-    """One unit is added, to offset what this and the halvings round off."""
-    cdef float scale = 1 << FRACTION_BITS, unit = 1
-    cdef Py_ssize_t i
-    for i in range(count):
-        (<uint16_t *>out)[i] = <uint16_t>clamped(<float>nodes[i] * scale + unit, FULL)
-
-
-cdef inline void halve_steps(
-    unaliased out, const uint16_t *values, Py_ssize_t steps
-) noexcept nogil:
-    """Put the mean between each two values."""
-    cdef uint16_t left, right
-    cdef Py_ssize_t i
-    for i in range(steps):
-        left, right = values[i], values[i + 1]  # Clang vectorises only if both loads come first.
-        (<uint16_t *>out)[2 * i] = left
-        (<uint16_t *>out)[2 * i + 1] = <uint16_t>(left + right) >> 1
-    (<uint16_t *>out)[2 * steps] = values[steps]
-
-
 cdef inline void interpolate(Band band) noexcept nogil:
     cdef int channel = band.channel, top = band.number & 1
     cdef uint8_t *rows = &band.levels[channel, 0, 0]
@@ -195,45 +167,6 @@ cdef inline void interpolate(Band band) noexcept nogil:
         &band.states[0], &band.corners[channel, top, 0], &band.corners[channel, 1 - top, 0],
         band.cells,
     )
-
-
-cdef inline void spread_down(
-    unaliased row0, unaliased row1, unaliased row2, unaliased row3,
-    unaliased row4, unaliased row5, unaliased row6, unaliased row7,
-    const uint16_t *above, const uint16_t *below, Py_ssize_t width,
-) noexcept nogil:
-    """All the rows in one pass, so that each pixel takes an addition and no load."""
-    cdef uint16_t value, step
-    cdef Py_ssize_t x
-    for x in range(width):
-        value, step = above[x] * CELL, below[x] - above[x]
-        value = put_level(row0, x, value) + step
-        value = put_level(row1, x, value) + step
-        value = put_level(row2, x, value) + step
-        value = put_level(row3, x, value) + step
-        value = put_level(row4, x, value) + step
-        value = put_level(row5, x, value) + step
-        value = put_level(row6, x, value) + step
-        put_level(row7, x, value)
-
-
-cdef inline uint16_t put_level(void *row, Py_ssize_t x, uint16_t value) noexcept nogil:
-    (<uint8_t *>row)[x] = value >> 8
-    return value
-
-
-cdef inline void classify(
-    unaliased states, const uint16_t *above, const uint16_t *below, Py_ssize_t cells
-) noexcept nogil:
-    """Clamped corners interpolate rightly only if all four were clamped alike, or none was."""
-    cdef uint16_t low, high, full = FULL, dark = 0
-    cdef uint8_t state
-    cdef Py_ssize_t i
-    for i in range(cells):
-        low = min(min(above[i], above[i + 1]), min(below[i], below[i + 1]))
-        high = max(max(above[i], above[i + 1]), max(below[i], below[i + 1]))
-        state = STRADDLING if (high == full) | ((low == dark) & (high != dark)) else SMOOTH
-        (<uint8_t *>states)[i] = SATURATED if low == full else state
 
 
 cdef inline void open_straddling(Band band, real[::1] nodes) noexcept nogil:
@@ -293,14 +226,14 @@ cdef inline always_inline_void ramp(real *out, real first, real step) noexcept n
 cdef inline void add_near_parts(Band band, real[::1] nodes, int sign) noexcept nogil:
     cdef const Layer *layer
     cdef double top = band.number * CELL, strength
-    cdef Span span
+    cdef Places places
     cdef int group, place, i
     for group in range(REMOTE):
         layer = &band.workspace.plan.layers[group][0]
         if layer.method == NOTHING:
             continue
-        span = band.groups.between(group, top - layer.reach, top + CELL + layer.reach)
-        for place in range(span.first, span.end):
+        places = band.groups.between(group, top - layer.reach, top + CELL + layer.reach)
+        for place in range(places.first, places.end):
             i = band.groups.order[place]
             strength = band.charges.weights[band.channel, i]
             if strength * sign > 0:

@@ -16,18 +16,8 @@ from libc.stdint cimport uint8_t
 
 from fx.blobs.charges cimport Charges
 from fx.blobs.kernels.formula cimport TOP_LEVEL, clamped, real
-from fx.blobs.kernels.multilevel.grids cimport (
-    Grid,
-    clear,
-    copy_of,
-    row_start,
-    stamp_computed,
-    stamp_tabulated,
-    tabulate,
-    to_pixels,
-    upsample,
-)
-from fx.blobs.kernels.multilevel.groups cimport GROUPS, Groups, Span
+from fx.blobs.kernels.multilevel.grids cimport Grid, clear, copy_of, row_start, to_pixels, upsample
+from fx.blobs.kernels.multilevel.groups cimport GROUPS, Groups, Places
 from fx.blobs.kernels.multilevel.layers cimport (
     CONVOLVED,
     MARGIN,
@@ -39,6 +29,7 @@ from fx.blobs.kernels.multilevel.layers cimport (
 )
 from fx.blobs.kernels.multilevel.mesh cimport convolve, spread, tabulate_quadrant
 from fx.blobs.kernels.multilevel.plan cimport CELLS, DIRECT, FLAT, Plan
+from fx.blobs.kernels.multilevel.stamps cimport stamp_computed, stamp_tabulated, tabulate
 from fx.blobs.kernels.multilevel.workspace cimport SLAB, Aids, Workspace
 from fx.blobs.paint cimport paint_row
 from fx.core.canvas cimport Canvas, Pixels
@@ -141,7 +132,7 @@ cdef void prepare_aids(Multilevel kernel, real[::1] nodes, int group, int grid) 
     """Make a layer's table and spread its charges on its mesh, if it has those."""
     cdef const Layer *layer = &kernel.plan.layers[group][grid]
     cdef Aids *aids = &kernel.workspace.aids[group][grid]
-    cdef Span span = kernel.groups.whole(group)
+    cdef Places places = kernel.groups.whole(group)
     cdef Grid mesh
     cdef int channel, place, i
     if layer.method == TABULATED and not aids.is_tabulated:
@@ -152,7 +143,7 @@ cdef void prepare_aids(Multilevel kernel, real[::1] nodes, int group, int grid) 
         for channel in range(kernel.charges.channels):
             mesh = copy_of(&aids.mesh, channel)
             clear(nodes, &mesh)
-            for place in range(span.first, span.end):
+            for place in range(places.first, places.end):
                 i = kernel.groups.order[place]
                 if kernel.groups.gap(i) <= 0:
                     spread(
@@ -209,7 +200,7 @@ cdef void fill(
     cdef Grid mesh, spare = copy_of(&kernel.workspace.spare, thread)
     cdef const Layer *layer
     cdef const Aids *aids
-    cdef Span span
+    cdef Places places
     cdef real strength
     cdef double x, y
     cdef int group, place, i
@@ -226,11 +217,11 @@ cdef void fill(
             convolve(nodes, rows, layer, &mesh, &aids.table, &spare)
             if not kernel.charges.off_screen:
                 continue
-        span = kernel.groups.between(
+        places = kernel.groups.between(
             group,
             to_pixels(rows, rows.first) - layer.reach, to_pixels(rows, rows.last) + layer.reach,
         )
-        for place in range(span.first, span.end):
+        for place in range(places.first, places.end):
             i = kernel.groups.order[place]
             x, y = kernel.charges.xs[i], kernel.charges.ys[i]
             strength = <real>kernel.charges.weights[channel, i]

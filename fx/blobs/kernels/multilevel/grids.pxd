@@ -1,33 +1,25 @@
-# Grids of potential: stamping a charge on one, and upsampling one to the next.
+# Grids of potential, and upsampling one to the next.
 #
 # All of a frame's grids lie in one array, `nodes`, of floats or doubles. The loops along a row take
 # pointers, since only a pointer can be declared `unaliased`: rows are too short to repay the check
 # for overlap that the compiler would otherwise make on each.
 
-from libc.math cimport INFINITY, ceil, floor
-from libc.stdint cimport int32_t
 from libc.string cimport memcpy
 
-from fx.blobs.kernels.formula cimport real, root
-from fx.blobs.kernels.multilevel.layers cimport MARGIN, TAPS, TERMS, Layer
+from fx.blobs.kernels.formula cimport real
+from fx.blobs.kernels.multilevel.layers cimport MARGIN, TAPS
 from fx.core.compiler cimport HAS_GNU_EXTENSIONS, always_inline_void, four_floats, unaliased
 
 cdef enum:
     LANES = 4  # stamps run in whole groups of this many nodes, so rows have as many to spare
-    RUN = 128  # nodes of a row whose dx * dx a computed stamp holds at once
 
 # Rows `first` to `last`. Node (column, row) is at pixel (column - MARGIN, row - MARGIN) * spacing.
 cdef struct Grid:
     Py_ssize_t start  # the index in `nodes` at which row 0 is, or would be
     Py_ssize_t stride
-    Py_ssize_t size  # from one copy to the next: for each channel or thread, or see `table_origin`
+    Py_ssize_t size  # from one copy to the next: each channel, thread or table offset has one
     double per_pixel  # 1 / spacing
     int spacing, columns, first, last
-
-# The nodes that a stamp covers, and where its charge is among them.
-cdef struct Footprint:
-    Py_ssize_t left, top, columns, rows
-    double x, y
 
 
 cdef inline Grid copy_of(const Grid *grid, Py_ssize_t number) noexcept nogil:
@@ -52,121 +44,6 @@ cdef inline void clear(real[::1] nodes, const Grid *grid) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(row_start(grid, grid.first), row_start(grid, grid.last + 1)):
         nodes[i] = 0
-
-
-cdef inline bint find_footprint(
-    Footprint *found, const Grid *grid, const Layer *layer, double x, double y
-) noexcept nogil:
-    """Whether a charge at this pixel reaches the grid at all."""
-    cdef double reach = layer.outer.radius
-    x, y = to_nodes(grid, x), to_nodes(grid, y)
-    cdef double left = max(ceil(x - reach), 0.0), right = min(floor(x + reach), grid.columns - 1.0)
-    cdef double top = max(ceil(y - reach), <double>grid.first)
-    cdef double bottom = min(floor(y + reach), <double>grid.last)
-    if left > right or top > bottom:
-        return False
-    found.left, found.columns = <Py_ssize_t>left, (<Py_ssize_t>(right - left) // LANES + 1) * LANES
-    found.top, found.rows = <Py_ssize_t>top, <Py_ssize_t>(bottom - top) + 1
-    found.x, found.y = x - left, y - top
-    return True
-
-
-cdef inline void stamp_computed(
-    real[::1] nodes, const Grid *grid, const Layer *layer, double x, double y, real strength
-) noexcept nogil:
-    cdef Footprint place
-    if not find_footprint(&place, grid, layer, x, y):
-        return
-    cdef real dx2[RUN]
-    cdef real inner[TERMS]
-    cdef real outer[TERMS]
-    cdef Py_ssize_t k, row, done = 0
-    cdef int32_t i, count
-    for k in range(TERMS):
-        inner[k], outer[k] = <real>layer.inner.terms[k], <real>layer.outer.terms[k]
-    cdef real inner2 = <real>layer.inner.radius**2, outer2 = <real>layer.outer.radius**2
-    cdef real per_pixel = <real>grid.per_pixel, left, dy2, square, value, zero = 0
-    cdef real *line
-    while done < place.columns:
-        count, left = min(place.columns - done, RUN), <real>(done - place.x)
-        for i in range(count):
-            dx2[i] = (left + <real>i) * (left + <real>i)
-        for row in range(place.rows):
-            line = &nodes[row_start(grid, place.top + row) + place.left + done]
-            dy2 = <real>((row - place.y) * (row - place.y))
-            if layer.reach == INFINITY:
-                for i in range(count):
-                    line[i] += strength * softened(dx2[i] + dy2, inner2, inner, per_pixel)
-                continue
-            for i in range(count):
-                square = dx2[i] + dy2
-                value = less_polynomial(softened(square, inner2, inner, per_pixel), outer, square)
-                line[i] += strength * (value if square < outer2 else zero)
-        done += count
-
-
-cdef inline real softened(
-    real square, real radius2, const real *terms, real per_pixel
-) noexcept nogil:
-    # Both computed and then chosen between, which keeps the vector code short.
-    cdef real sharp = per_pixel / root(square), square2 = square * square
-    cdef real smooth = (
-        terms[0] + terms[1] * square + terms[2] * square2
-        + terms[3] * (square2 * square) + terms[4] * (square2 * square2)
-    )
-    return smooth if square < radius2 else sharp
-
-
-cdef inline real less_polynomial(real value, const real *terms, real square) noexcept nogil:
-    """Term by term, which shares the powers with `softened` and so beats Horner's rule."""
-    cdef real square2 = square * square
-    return (
-        value - terms[0] - terms[1] * square - terms[2] * square2
-        - terms[3] * (square2 * square) - terms[4] * (square2 * square2)
-    )
-
-
-cdef inline Py_ssize_t table_origin(const Grid *table, int x) noexcept nogil:
-    """Where a table has the node at or before a charge at pixel `x`, on the charge's own row.
-
-    A table has a row for each pixel of abs(dy), and a copy for each pixel from a node to the next.
-    """
-    return copy_of(table, x & (table.spacing - 1)).start + (table.columns - 1) // 2
-
-
-cdef inline void tabulate(real[::1] nodes, const Grid *table, const Layer *layer) noexcept nogil:
-    cdef double centre = to_pixels(table, (table.columns - 1) // 2)
-    cdef Grid copy, some_rows
-    cdef int x, dy
-    for x in range(table.spacing):
-        copy = copy_of(table, x)
-        clear(nodes, &copy)
-        for dy in range(table.spacing):
-            some_rows = copy  # every row from `dy` on that is a whole number of nodes further
-            some_rows.start, some_rows.stride = row_start(&copy, dy), copy.stride * copy.spacing
-            some_rows.last = copy.last // copy.spacing
-            stamp_computed(nodes, &some_rows, layer, centre + x, to_pixels(table, 0) - dy, <real>1)
-
-
-cdef inline void stamp_tabulated(
-    real[::1] nodes, const Grid *grid, const Layer *layer, const Grid *table,
-    double x, double y, real strength,
-) noexcept nogil:
-    cdef Footprint place
-    if not find_footprint(&place, grid, layer, x, y):
-        return
-    cdef Py_ssize_t to = row_start(grid, place.top) + place.left, stride = grid.stride
-    cdef Py_ssize_t left = table_origin(table, <int>x) - <int>floor(place.x)
-    cdef Py_ssize_t dy = <Py_ssize_t>(-place.y * grid.spacing), spacing = grid.spacing
-    cdef Py_ssize_t table_stride = table.stride, source, i
-    cdef real *sums
-    for _ in range(place.rows):
-        source = left + max(dy, -dy) * table_stride
-        for i in range(place.columns // LANES):
-            sums = &nodes[to + i * LANES]
-            add_scaled(sums, sums, &nodes[source + i * LANES], strength)
-        to += stride
-        dy += spacing
 
 
 cdef inline always_inline_void add_scaled(

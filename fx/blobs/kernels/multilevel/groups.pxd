@@ -16,7 +16,7 @@ cdef struct Group:
     Crowding crowding
 
 # Places in `Groups.order`.
-cdef struct Span:
+cdef struct Places:
     int first, end
 
 
@@ -37,12 +37,12 @@ cdef class Groups:
     cdef inline int key(self, int group, double y) noexcept nogil:
         return group * self.strips + <int>min(max(y / STRIP, 0.0), self.strips - 1.0)
 
-    cdef inline Span between(self, int group, double top, double bottom) noexcept nogil:
+    cdef inline Places between(self, int group, double top, double bottom) noexcept nogil:
         """The group's charges with y in this range, and a few more."""
-        return Span(self.starts[self.key(group, top)], self.starts[self.key(group, bottom) + 1])
+        return Places(self.starts[self.key(group, top)], self.starts[self.key(group, bottom) + 1])
 
-    cdef inline Span whole(self, int group) noexcept nogil:
-        return Span(self.starts[group * self.strips], self.starts[(group + 1) * self.strips])
+    cdef inline Places whole(self, int group) noexcept nogil:
+        return Places(self.starts[group * self.strips], self.starts[(group + 1) * self.strips])
 
     cdef inline double gap(self, int charge) noexcept nogil:
         """How far a charge lies beyond the frame's edges, which is 0 or less if it is within."""

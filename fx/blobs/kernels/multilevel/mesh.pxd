@@ -11,11 +11,11 @@ from fx.blobs.kernels.multilevel.grids cimport (
     clear,
     lagrange_weights,
     row_start,
-    stamp_computed,
     to_nodes,
     to_pixels,
 )
 from fx.blobs.kernels.multilevel.layers cimport TAPS, Layer
+from fx.blobs.kernels.multilevel.stamps cimport stamp_computed
 from fx.core.compiler cimport unaliased
 
 cdef enum:

@@ -20,6 +20,7 @@ cdef class Plan:
     cdef Route route
     cdef bint in_doubles
     cdef readonly double nanoseconds
+    cdef double channel_nanoseconds
     cdef uint8_t[::1] flat_levels
     cdef double radii[GROUPS][MAX_GRIDS]
     cdef Layer layers[GROUPS][MAX_GRIDS]
@@ -27,7 +28,8 @@ cdef class Plan:
 
     cpdef void update(self) noexcept
     cdef double planning_nanoseconds(self) noexcept
-    cdef bint fit_grids(self, double *cost) noexcept
+    cdef bint fit_grids(self) noexcept
+    cdef bint fits(self, double rounding_budget) noexcept
     cdef double choose_route(self, double budget) noexcept
     cdef bint is_flat(self) noexcept
     cdef double try_route(self, Route route, double budget) noexcept

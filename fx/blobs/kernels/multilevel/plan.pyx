@@ -52,7 +52,7 @@ cdef double ROUNDINGS_PER_GRID = 16  # in a layer's formula and in upsampling
 cdef double FLOAT_ROUNDING = 2.0**-24, DOUBLE_ROUNDING = 2.0**-53
 cdef double FLOAT_TOTAL = 1e30, DOUBLE_TOTAL = 1e100  # well short of overflow
 
-# Nanoseconds, in floats. They steer choices, and never decide whether a frame is right.
+# Nanoseconds, for grids of floats. They steer choices, and never decide whether a frame is right.
 cdef double PLAN_COST = 2_000, SORT_COST = 50
 cdef double FLAT_PIXEL_COST = 0.005, CELLS_PIXEL_COST = 0.073, SLABS_PIXEL_COST = 0.85
 cdef double OPEN_PIXEL_COST = 0.3, DIRECT_COST = 1.8
@@ -90,35 +90,36 @@ cdef class Plan:
         return route, 8 if self.in_doubles else 4, layers
 
     cpdef void update(self) noexcept:
-        cdef Charges charges = self.charges
-        cdef double pixels = charges.width * charges.height, cost
+        cdef double pixels = self.charges.width * self.charges.height
         self.in_doubles = False
         if self.is_flat():
-            self.route, cost = FLAT, FLAT_PIXEL_COST * pixels
-        elif not (charges.total < DOUBLE_TOTAL and self.fit_grids(&cost)):
-            self.route, cost = DIRECT, DIRECT_COST * pixels * charges.active_count
-        self.nanoseconds = self.planning_nanoseconds() + cost * charges.channels
+            self.route, self.channel_nanoseconds = FLAT, FLAT_PIXEL_COST * pixels
+        elif not self.fit_grids():
+            self.route = DIRECT
+            self.channel_nanoseconds = DIRECT_COST * pixels * self.charges.active_count
+        self.nanoseconds = (
+            self.planning_nanoseconds() + self.channel_nanoseconds * self.charges.channels
+        )
 
     cdef double planning_nanoseconds(self) noexcept:
         return PLAN_COST + SORT_COST * self.charges.active_count
 
-    cdef bint fit_grids(self, double *cost) noexcept:
-        """Leave as little of the budget for rounding as will do. False if even doubles will not."""
+    cdef bint fit_grids(self) noexcept:
+        """Floats if they will do, with as little of the budget as they need. Or else doubles."""
+        if not self.charges.total < DOUBLE_TOTAL:
+            return False
         self.groups.sort(self.top_grid, REMOTE_BUDGET)
-        cost[0] = self.choose_route(1 - SMALL_ROUNDING_BUDGET)
-        cdef double roundings = self.roundings()
         if self.charges.total < FLOAT_TOTAL:
-            if roundings * FLOAT_ROUNDING <= SMALL_ROUNDING_BUDGET:
+            if self.fits(SMALL_ROUNDING_BUDGET) or self.fits(LARGE_ROUNDING_BUDGET):
                 return True
-            if roundings * FLOAT_ROUNDING <= LARGE_ROUNDING_BUDGET:
-                cost[0] = self.choose_route(1 - LARGE_ROUNDING_BUDGET)
-                roundings = self.roundings()
-                if roundings * FLOAT_ROUNDING <= LARGE_ROUNDING_BUDGET:
-                    return True
         self.in_doubles = True
-        cost[0] = self.choose_route(1 - SMALL_ROUNDING_BUDGET)
-        roundings = self.roundings()
-        return roundings * DOUBLE_ROUNDING <= SMALL_ROUNDING_BUDGET
+        return self.fits(SMALL_ROUNDING_BUDGET)
+
+    cdef bint fits(self, double rounding_budget) noexcept:
+        """Plan within what this leaves of a level, and say whether rounding keeps to it."""
+        self.channel_nanoseconds = self.choose_route(1 - rounding_budget)
+        cdef double unit = DOUBLE_ROUNDING if self.in_doubles else FLOAT_ROUNDING
+        return self.roundings() * unit <= rounding_budget
 
     cdef double choose_route(self, double budget) noexcept:
         if self.groups.groups[<int>REMOTE].count:
