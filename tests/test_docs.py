@@ -58,12 +58,12 @@ def test_my_kernel_is_right_off_screen_too():
 
 
 def test_readme_snippet(play, tmp_path):
-    (snippet,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    (snippet,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
     (tmp_path / "snippet.py").write_text(snippet)
     assert np.count_nonzero(play(tmp_path / "snippet.py")[1]) > 1000
 
 
-@pytest.mark.parametrize("effect", [fx.Blobs, fx.Particles])
+@pytest.mark.parametrize("effect", [fx.Blobs, fx.Particles, fx.Goo])
 def test_docstrings(effect):
     variables = {"np": np, effect.__name__: effect}
     examples = doctest.DocTestParser().get_doctest(effect.__doc__, variables, "", "", 0)
@@ -73,5 +73,13 @@ def test_docstrings(effect):
 
 def test_links_lead_somewhere():
     for document in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for link in re.findall(r"\]\((?!http|#)([^)#]+)", document.read_text()):
-            assert (document.parent / link).exists(), f"{document.name}: {link}"
+        for link in re.findall(r"\]\((?!http)([^)]+)\)", document.read_text("utf-8")):
+            name, _, section = link.partition("#")
+            page = document.parent / name if name else document
+            assert page.exists(), f"{document.name}: {link}"
+            assert not section or section in anchors(page), f"{document.name}: {link}"
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]

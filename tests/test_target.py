@@ -40,14 +40,19 @@ def particles(impl, **options):
 def pytest_generate_tests(metafunc):
     if "make" in metafunc.fixturenames:
         variants = {
-            blobs: [{}, {"colors": ["orange", (0, 90, 255)]}],
-            particles: [{}, {"blend": "add"}, {"blend": "add", "particle_size": 3}],
+            blobs: {"": {}, "truecolor": {"colors": ["orange", (0, 90, 255)]}},
+            particles: {
+                "": {},
+                "add": {"blend": "add"},
+                "add size": {"blend": "add", "particle_size": 3},
+            },
         }
         cases = {
-            f"{record.name}-{number}": (make, record.name, options)
+            f"{record.name}-{features}": (make, record.name, options)
             for make, choices in variants.items()
             for record in fx.implementations(make.__name__)
-            for number, options in enumerate(choices)
+            for features, options in choices.items()
+            if record.features.issuperset(features.split())
         }
         metafunc.parametrize(("make", "impl", "options"), cases.values(), ids=cases)
 

@@ -35,8 +35,8 @@ class Blobs(Effect):
     >>> blobs = Blobs((320, 200), [(100, 100), (220, 100)])
     >>> levels = np.empty((200, 320), np.uint8)
     >>> blobs.draw(levels)
-    >>> int(levels[100, 160])
-    42
+    >>> abs(int(levels[100, 160]) - 42) <= 1  # 2 * 1286 / 60, to within a level
+    True
     """
 
     _REBUILT = ("_charges", "_kernel", "_lacks", "_first_strengths", "_staging")
