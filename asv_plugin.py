@@ -89,6 +89,8 @@ def run_benchmarks(benchmarks, env, results=None, **options):
     for _ in turns:
         if survey.rounds < (1 if options.get("quick") else rounds):
             survey.run_round(env, settings, every_case="rounds" in settings)
+        for _ in ours:
+            log.step()
     survey.record(results, started_at)
     if turns[-1] == 1:
         survey.summarise()

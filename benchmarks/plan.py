@@ -102,9 +102,14 @@ def _on_workload(load: Workload) -> Iterator[Job]:
 
 def _frames(load, impl, judged, phases=("frame",), threads=1, cold=False, quality=False):
     trial = timing.Trial(load, impl, threads, cold, _referee(load, cold) if judged else None)
+
+    def sample(phase):
+        seconds = trial.sample(phase)
+        trial.referee = None  # Each judged sample costs the reference two more frames.
+        return seconds
+
     for phase in phases:
-        # A judged sample costs a reference frame, and no other process takes one.
-        yield _median(partial(trial.sample, phase), 1 if judged else SAMPLES, threads)
+        yield _median(partial(sample, phase), threads)
     if quality:
         yield from (trial.error, trial.nbytes)
 
@@ -114,10 +119,10 @@ def _referee(load, cold):
     return Referee(load, cold)
 
 
-def _median(sample, most=SAMPLES, threads=1):
+def _median(sample, threads=1):
     samples, deadline = [], perf_counter() + SECONDS
     with WAITING if threads == 1 else Waiting():
-        while not samples or (len(samples) < most and perf_counter() < deadline):
+        while not samples or (len(samples) < SAMPLES and perf_counter() < deadline):
             samples.append(sample())
     return median(samples)
 
