@@ -11,16 +11,22 @@ from libc.stdint cimport uint32_t
 
 from fx.particles.pool cimport (
     FIRST_OPTIONAL,
+    STUCK,
     Columns,
     Pool,
     address_of,
+    is_stuck,
     pointers,
 )
 
 cdef tuple FIELDS = tuple(COLUMNS)[:FIRST_OPTIONAL]
 cdef dict STRUCT_TYPES = {
-    code: np.dtype([(name, COLUMNS[name] or code) for name in FIELDS]) for code in "if"
+    code: np.dtype([*[(name, COLUMNS[name] or code) for name in FIELDS], ("stuck", "I")])
+    for code in "if"
 }
+
+cdef enum:
+    STRUCT_WORDS = FIRST_OPTIONAL + 1
 
 
 def make_pool(record, str code, Py_ssize_t capacity):
@@ -55,14 +61,14 @@ cdef class ConvertedPool(Pool):
 
 @cython.final
 cdef class SlotPool(ConvertedPool):
-    """Fields of 4 bytes: as `structs`, a structured array, or as a ring, or both.
+    """Fields of 4 bytes: as `structs`, a structured array that ends in `stuck`, or a ring, or both.
 
     A ring is never compacted. All its slots count as used, a birth takes the slot of the oldest,
     and the order of emission starts at `oldest` and wraps. It is only repacked if that particle is
     still alive while others are dead.
     """
 
-    cdef bint interleaved, ring
+    cdef bint interleaved, ring, sticking
     cdef readonly object structs
     cdef readonly Py_ssize_t oldest
 
@@ -73,14 +79,24 @@ cdef class SlotPool(ConvertedPool):
         super().__init__(code, dynamic, capacity)
         self.clear()
 
+    @property
+    def nbytes(self):
+        return self.structs.nbytes if self.interleaved else self.motion.nbytes + self.life.nbytes
+
+    cdef int require(self, int column) except -1:
+        if column != STUCK or not self.interleaved:
+            return ConvertedPool.require(self, column)
+        self.sticking = True
+        return 0
+
     cdef int resize(self, Py_ssize_t slots) except -1:
         if not self.interleaved:
             return Pool.resize(self, slots)
         structs = np.empty(slots, STRUCT_TYPES[self.code])
         if self.used:
             structs[: self.used] = self.structs[: self.used]
-        words = structs.view(np.uint32).reshape(slots, FIRST_OPTIONAL).T
-        self.motion, self.life = words[:4].view(self.code), words[4:]
+        words = structs.view(np.uint32).reshape(slots, STRUCT_WORDS).T
+        self.motion, self.life = words[:4].view(self.code), words[4:FIRST_OPTIONAL]
         self.structs, self.slots = structs, slots
         cdef char *first = address_of(structs)
         cdef int column
@@ -104,7 +120,7 @@ cdef class SlotPool(ConvertedPool):
     cdef Py_ssize_t reserve(self, Py_ssize_t count, kernel) except -1:
         if not self.ring:
             return Pool.reserve(self, count, kernel)
-        cdef Py_ssize_t i, step = FIRST_OPTIONAL if self.interleaved else 1
+        cdef Py_ssize_t i, step = STRUCT_WORDS if self.interleaved else 1
         count = min(count, self.capacity - self.live)
         for i in range(self.oldest, self.oldest + count):
             if self.columns.cooling[(i if i < self.slots else i - self.slots) * step]:
@@ -123,6 +139,8 @@ cdef class SlotPool(ConvertedPool):
 
     cdef Pool plain(self):
         cdef Pool plain = Pool(self.code, False, self.used)
+        if self.sticking:
+            plain.require(STUCK)
         exchange(self, plain.columns, self.oldest, self.used, False)
         plain.used, plain.live = self.used, self.live
         return plain
@@ -137,7 +155,7 @@ cdef void exchange(
     SlotPool pool, Columns plain, Py_ssize_t start, Py_ssize_t count, bint storing
 ) noexcept:
     """Copy `count` particles between plain columns and the slots from `start`, which wrap."""
-    cdef Py_ssize_t i, slot, step = FIRST_OPTIONAL if pool.interleaved else 1, slots = pool.slots
+    cdef Py_ssize_t i, slot, step = STRUCT_WORDS if pool.interleaved else 1, slots = pool.slots
     cdef uint32_t *ours
     cdef uint32_t *theirs
     for column in range(FIRST_OPTIONAL):
@@ -149,6 +167,14 @@ cdef void exchange(
                 ours[slot] = theirs[i]
             else:
                 theirs[i] = ours[slot]
+    if pool.interleaved and (storing or plain.stuck != NULL):
+        ours = pool.columns.cooling + 1
+        for i in range(count):
+            slot = (start + i if start + i < slots else start + i - slots) * step
+            if storing:
+                ours[slot] = is_stuck(&plain, i)
+            else:
+                plain.stuck[i] = ours[slot]
 
 
 @cython.final

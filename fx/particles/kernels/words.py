@@ -1,4 +1,4 @@
-"""A base for short kernels, which know only 32-bit pixels."""
+"""A base for short kernels, which know only rows of 32-bit pixels."""
 
 from abc import abstractmethod
 
@@ -20,10 +20,11 @@ class WordKernel(Kernel):
 
     def draw(self, canvas: Canvas, left: int, top: int) -> None:
         pixels, colors = np.asarray(canvas), np.frombuffer(canvas.colors, np.uint32)
-        if pixels.dtype == np.uint32:
+        if pixels.dtype == np.uint32 and pixels.strides[1] == pixels.itemsize:
             self.plot(pixels, colors, left, top)
             return
-        channels, words = np.atleast_3d(pixels), np.zeros(pixels.shape[:2], np.uint32)
+        channels = pixels if pixels.ndim == 3 else pixels[..., None].view(np.uint8)
+        words = np.zeros(pixels.shape[:2], np.uint32)
         used_bytes = words[..., None].view(np.uint8)[..., : channels.shape[2]]
         used_bytes[:] = channels
         self.plot(words, colors, left, top)

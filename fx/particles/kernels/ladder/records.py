@@ -7,7 +7,8 @@ from fx.core.cpu import load_kernels
 from fx.particles.kernels.ladder.rung1_objects import Objects
 from fx.particles.record import ParticleImplementation
 
-#: What the suite's scenes use, and what shared code does for any kernel.
+#: What the suite's scenes use, and what shared code does for any kernel. A struct also has room
+#: to say that its particle has come to rest.
 FEATURES = frozenset({"gravity", "floor", "walls", "fields"})
 
 
@@ -17,7 +18,7 @@ def _record(kernel: Any, file: str, **facts: Any) -> ParticleImplementation:
         kernel=kernel,
         algorithm="move all, then draw all",
         source=Path(__file__).with_name(file),
-        features=FEATURES,
+        features=FEATURES | {"stick"} if facts.get("layout") == "structs" else FEATURES,
         **facts,
     )
 

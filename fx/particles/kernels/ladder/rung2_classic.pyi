@@ -1,8 +1,7 @@
-from fx.core.canvas import Canvas
-from fx.particles.kernel import Kernel
+from fx.particles.kernels.words import WordKernel, Words
 from fx.particles.physics import Forces
 
-class Classic(Kernel):
+class Classic(WordKernel):
     rung: str
     def tick(self, forces: Forces) -> int: ...
-    def draw(self, canvas: Canvas, left: int, top: int) -> None: ...
+    def plot(self, pixels: Words, colors: Words, left: int, top: int) -> None: ...

@@ -1,24 +1,25 @@
 """The classic: a fixed array of structs, a flag for the dead, and putpixel."""
 
-from fx.particles.kernel import Kernel
+from fx.particles.kernels.words import WordKernel
 
 from libc.math cimport floor
 from libc.stdint cimport uint32_t
 from libc.string cimport memcpy
 
-from fx.core.canvas cimport Canvas, Pixels
 from fx.particles.physics cimport INDEX_SHIFT
 
 
 cdef struct Particle:
     float x, y, vx, vy
     uint32_t heat, cooling  # Heat reaches 0 as life ends. A cooling of 0 flags a dead slot.
+    uint32_t stuck  # It has come to rest, and is still drawn.
 
 cdef struct Rules:
     float left, right, top, bottom, slack, inset, restitution, rest_speed, max_speed, range
+    bint sticks
 
 
-class Classic(Kernel):
+class Classic(WordKernel):
     rung = "cython-classic"
 
     def tick(self, forces):
@@ -32,34 +33,37 @@ class Classic(Kernel):
                 deaths += not particles[i].cooling
         return deaths
 
-    def draw(self, Canvas canvas, int left, int top):
+    def plot(self, uint32_t[:, :] pixels, const uint32_t[::1] colors, int left, int top):
         cdef Particle[::1] particles = self.pool.structs
-        cdef Pixels screen = canvas.pixels
-        if screen.channel_stride != 1:
-            raise ValueError("cython-classic cannot draw where a pixel's bytes are not in a row")
+        cdef char *screen = <char *>&pixels[0, 0]
+        cdef Py_ssize_t pitch = pixels.strides[0], depth = pixels.strides[1]
         cdef Py_ssize_t x, y, i, turn, oldest = self.pool.oldest, slots = self.pool.used
         for turn in range(oldest, oldest + slots):  # Slots are reused in turn, as a ring.
             i = turn if turn < slots else turn - slots
             if particles[i].cooling:
                 x, y = <int>floor(particles[i].x) - left, <int>floor(particles[i].y) - top
-                if 0 <= x < screen.width and 0 <= y < screen.height:
-                    putpixel(&screen, x, y, screen.colors[particles[i].heat >> INDEX_SHIFT])
+                if 0 <= x < pixels.shape[1] and 0 <= y < pixels.shape[0]:
+                    putpixel(screen, pitch, depth, x, y, colors[particles[i].heat >> INDEX_SHIFT])
 
 
-cdef void putpixel(Pixels *screen, Py_ssize_t x, Py_ssize_t y, uint32_t color) noexcept:
-    memcpy(screen.data + screen.row_stride * y + screen.pixel_stride * x, &color, screen.depth)
+cdef void putpixel(
+    char *screen, Py_ssize_t pitch, Py_ssize_t depth, int x, int y, uint32_t color
+) noexcept:
+    memcpy(screen + pitch * y + depth * x, &color, depth)
 
 
 cdef inline Particle moved(Particle p, float gravity_x, float gravity_y, Rules rules) noexcept:
     cdef float x = p.x, y = p.y
-    p.vx, p.vy = p.vx + gravity_x, p.vy + gravity_y
+    if not p.stuck:
+        p.vx, p.vy = p.vx + gravity_x, p.vy + gravity_y
     p.x, p.y, p.heat = x + p.vx, y + p.vy, p.heat - p.cooling
     cdef bint landed = p.y >= rules.bottom
     if landed or p.y < rules.top or not rules.left <= p.x < rules.right:
         if max(rules.left - x, x - rules.right, rules.top - y, y - rules.bottom) <= rules.slack:
             p.x, p.vx = bounce(p.x, p.vx, rules.left, rules.right, rules)
             p.y, p.vy = bounce(p.y, p.vy, rules.top, rules.bottom, rules)
-            p.heat *= not (landed and -p.vy < rules.rest_speed)
+            if landed and -p.vy < rules.rest_speed:
+                p.vx, p.vy, p.stuck, p.heat = 0, 0, True, p.heat if rules.sticks else 0
     if p.heat == 0 or abs(p.x) > rules.range or abs(p.y) > rules.range:
         p.heat = p.cooling = 0
     return p

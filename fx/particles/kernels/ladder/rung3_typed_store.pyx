@@ -11,9 +11,11 @@ from fx.particles.physics cimport INDEX_SHIFT
 cdef struct Particle:
     float x, y, vx, vy
     uint32_t heat, cooling  # Heat reaches 0 as life ends. A cooling of 0 flags a dead slot.
+    uint32_t stuck  # It has come to rest, and is still drawn.
 
 cdef struct Rules:
     float left, right, top, bottom, slack, inset, restitution, rest_speed, max_speed, range
+    bint sticks
 
 
 class TypedStore(WordKernel):
@@ -43,14 +45,16 @@ class TypedStore(WordKernel):
 
 cdef inline Particle moved(Particle p, float gravity_x, float gravity_y, Rules rules) noexcept:
     cdef float x = p.x, y = p.y
-    p.vx, p.vy = p.vx + gravity_x, p.vy + gravity_y
+    if not p.stuck:
+        p.vx, p.vy = p.vx + gravity_x, p.vy + gravity_y
     p.x, p.y, p.heat = x + p.vx, y + p.vy, p.heat - p.cooling
     cdef bint landed = p.y >= rules.bottom
     if landed or p.y < rules.top or not rules.left <= p.x < rules.right:
         if max(rules.left - x, x - rules.right, rules.top - y, y - rules.bottom) <= rules.slack:
             p.x, p.vx = bounce(p.x, p.vx, rules.left, rules.right, rules)
             p.y, p.vy = bounce(p.y, p.vy, rules.top, rules.bottom, rules)
-            p.heat *= not (landed and -p.vy < rules.rest_speed)
+            if landed and -p.vy < rules.rest_speed:
+                p.vx, p.vy, p.stuck, p.heat = 0, 0, True, p.heat if rules.sticks else 0
     if p.heat == 0 or abs(p.x) > rules.range or abs(p.y) > rules.range:
         p.heat = p.cooling = 0
     return p

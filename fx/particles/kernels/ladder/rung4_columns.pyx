@@ -55,7 +55,7 @@ cdef inline Particle moved(Particle p, float gravity_x, float gravity_y, Rules r
         if max(rules.left - x, x - rules.right, rules.top - y, y - rules.bottom) <= rules.slack:
             p.x, p.vx = bounce(p.x, p.vx, rules.left, rules.right, rules)
             p.y, p.vy = bounce(p.y, p.vy, rules.top, rules.bottom, rules)
-            p.heat *= not (landed and -p.vy < rules.rest_speed)
+            p.heat = 0 if landed and -p.vy < rules.rest_speed else p.heat
     if p.heat == 0 or abs(p.x) > rules.range or abs(p.y) > rules.range:
         p.heat = p.cooling = 0
     return p

@@ -17,7 +17,7 @@ cdef struct Rules:
 
 
 class Squeezed(WordKernel):
-    rung = "cython-squeezed"  # Its pool calls `compact` when an eighth of the used slots are dead.
+    rung = "cython-squeezed"  # Its pool calls `compact` once an eighth of the used slots are dead.
 
     def tick(self, forces):
         cdef float[::1] xs = self.pool.x, ys = self.pool.y, vxs = self.pool.vx, vys = self.pool.vy
@@ -65,7 +65,7 @@ cdef inline Particle moved(Particle p, float gravity_x, float gravity_y, Rules r
         if max(rules.left - x, x - rules.right, rules.top - y, y - rules.bottom) <= rules.slack:
             p.x, p.vx = bounce(p.x, p.vx, rules.left, rules.right, rules)
             p.y, p.vy = bounce(p.y, p.vy, rules.top, rules.bottom, rules)
-            p.heat *= not (landed and -p.vy < rules.rest_speed)
+            p.heat = 0 if landed and -p.vy < rules.rest_speed else p.heat
     if p.heat == 0 or abs(p.x) > rules.range or abs(p.y) > rules.range:
         p.heat = p.cooling = 0
     return p
