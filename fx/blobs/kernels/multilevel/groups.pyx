@@ -6,7 +6,7 @@ is, and goes whole on the top grid. Charges of strength 0 are in no group.
 
 import numpy as np
 
-from fx.blobs.kernels.multilevel.splitting import LEAST_RADIUS, LINEAR, QUINTIC
+from fx.blobs.kernels.multilevel import splitting
 
 cimport cython
 from libc.math cimport INFINITY, ceil, sqrt
@@ -23,8 +23,9 @@ cdef enum:
     MOST_BINS = 1 << 16
 
 cdef double STRONG = 3, VERY_STRONG = 24  # multiples of the mean strength
-cdef double LINEAR_ERROR = LINEAR.error, QUINTIC_ERROR = QUINTIC.error, NEAREST = LEAST_RADIUS
-cdef int LINEAR_ORDER = LINEAR.order, QUINTIC_ORDER = QUINTIC.order
+cdef double LEAST_RADIUS = splitting.LEAST_RADIUS
+cdef double LINEAR_ERROR = splitting.LINEAR.error, QUINTIC_ERROR = splitting.QUINTIC.error
+cdef int LINEAR_ORDER = splitting.LINEAR.order, QUINTIC_ORDER = splitting.QUINTIC.order
 
 
 @cython.final
@@ -78,7 +79,7 @@ cdef class Groups:
             i = self.charges.active[k]
             strength, self.keys[i] = self.charges.magnitudes[i], 0
             gap = self.gap(i) - (MARGIN + 1) * spacing  # from the top grid's last node
-            if gap > NEAREST * spacing:
+            if gap > LEAST_RADIUS * spacing:
                 # The finer quintic grids together err by less than the top one does.
                 error = 2 * QUINTIC_ERROR * raised(spacing / gap, QUINTIC_ORDER)
                 error += LINEAR_ERROR * raised(CELL / gap, LINEAR_ORDER)
