@@ -5,7 +5,7 @@ are in nanoseconds, fitted to frames drawn with cold caches, and leave out the p
 kernel shares. This is compiled because the fastest frames take only microseconds.
 """
 
-from fx.blobs.catalog import CATALOG
+from fx.blobs import catalog
 from fx.blobs.tables import byte_format, premultiplied_format
 
 cimport cython
@@ -20,7 +20,7 @@ from fx.core.team cimport Team
 cdef enum:
     MULTILEVEL, DIRECT, MIRRORED, FIXED, BYTES, FFT, KERNELS
 
-NAMES = (
+cdef tuple NAMES = (
     "cython-multilevel", "cython-direct", "cython-mirrored", "cython-fixed", "cython-bytes",
     "numpy-fft",
 )
@@ -249,5 +249,5 @@ cdef class Auto:
         return self.setups[kernel] <= min(self.forgone[kernel], max(UNNOTICED, 2 * frame))
 
     cdef int make(self, int kernel) except -1:
-        self.kernels[kernel] = CATALOG[NAMES[kernel]].kernel(self.charges, self.team)
+        self.kernels[kernel] = catalog.CATALOG[NAMES[kernel]].kernel(self.charges, self.team)
         return 0
