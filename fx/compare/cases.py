@@ -5,6 +5,7 @@ from pathlib import Path
 
 from fx import registry
 from fx.compare.pairs import Match
+from fx.core import arguments
 from fx.race import battery, failures, fingerprint
 from fx.race.referee import Referee
 from fx.race.standings import PEERS
@@ -29,6 +30,7 @@ def choose(
     loads = [Workload.of(name, size, count) for name in scenes]
     homes: dict[tuple[str, str], Workload] = {}
     for load in loads:
+        arguments.whole(f"count, for {load.scene},", load.count, 0, load.kind.most)
         for name in load.entrants():
             if name not in (FLOOR, AUTO) and (name in patterns or not load.is_hopeless(name)):
                 homes.setdefault((load.effect, name), load)

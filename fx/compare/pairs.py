@@ -127,9 +127,7 @@ def play(
     return RISK
 
 
-def _play_pair(
-    base: Path, tree: Path, matches: list[Match], waiting: Waiting, number: int
-) -> None:
+def _play_pair(base: Path, tree: Path, matches: list[Match], waiting: Waiting, number: int) -> None:
     # Whichever starts second runs nearly 1% slower, so they alternate. The working tree leads off,
     # so that its failure is told even where the commit lacks the case.
     trees, cpu = (base, tree) if number % 2 else (tree, base), shared_cpu(number // 2)
@@ -144,8 +142,12 @@ def _play_pair(
                 try:
                     match.play((first, second), before)
                 except SideError as error:
-                    where = "" if error.tree == tree else "at the commit, "
-                    match.drop(f"{where}{error}", failed=error.tree == tree)
+                    if error.tree == tree:
+                        match.drop(str(error), failed=True)
+                    elif str(error).startswith("ValueError: unknown "):
+                        match.drop("the commit lacks it")
+                    else:
+                        match.drop(f"at the commit, {error}")
                 match.cost = perf_counter() - start
             if after.is_alive:
                 waiting.add(*after.ask("totals"))
@@ -153,9 +155,10 @@ def _play_pair(
 
 def _fit(matches: list[Match], excess: float) -> None:
     """Leave out the dearest optional cases, until a pair is `excess` seconds shorter."""
+    excess -= sum(match.cost for match in matches if match.dropped)
     for match in sorted(matches, key=lambda match: match.cost, reverse=True):
         if excess > 0 and match.optional and not match.dropped:
-            match.drop("left out for time: name it with --impl")
+            match.drop("too slow for the default minute; ask with --impl")
             excess -= match.cost
 
 

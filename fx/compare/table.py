@@ -22,14 +22,17 @@ def show(comparison: Comparison, console: Console) -> None:
         console.print()
         together = f"all the intervals hold with {comparison.confidence:.0%} confidence"
         print_text(console, f"A ratio is the time now over the time before, and {together}.", "dim")
-    notes: dict[tuple[str, str], list[Case]] = {}
+    notes: dict[tuple[str, str], dict[str, list[str]]] = {}
     for case in cases:
         if case.note:
             heading = "Note" if case.ratio else "FAILED" if case.verdict else "Not compared"
-            notes.setdefault((heading, case.note), []).append(case)
-    for (heading, note), noted in notes.items():
-        names = ", ".join(f"{case.impl} on {_scene(case)}" for case in noted)
-        print_text(console, f"{heading}: {names}: {note}", "red" * (heading == "FAILED"))
+            scenes = notes.setdefault((heading, case.note), {})
+            scenes.setdefault(_scene(case), []).append(case.impl)
+    for (heading, note), scenes in notes.items():
+        console.print()
+        print_text(console, f"{heading}: {note}", "red" if heading == "FAILED" else "bold")
+        for scene, impls in scenes.items():
+            print_text(console, f"  {scene}: {', '.join(impls)}")
     if comparison.busy:
         print_text(console, "The machine was busy: trust the ratios more than the times.", "yellow")
 

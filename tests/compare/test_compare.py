@@ -34,6 +34,8 @@ class Effect:
         now += self.cost / 100 if self.cost else os._exit(9)
 
 def create(scene, impl, size, count, threads):
+    if impl not in COSTS:
+        raise ValueError(f"unknown impl {impl}; choose from many")
     return Effect(COSTS[impl])
 
 COSTS = %r
@@ -82,7 +84,7 @@ def test_every_outcome(tmp_path):
     assert (gone.verdict, new.verdict, new.note) == (
         "failed",
         None,
-        "at the commit, KeyError: 'new'",
+        "the commit lacks it",
     )
 
 
@@ -143,6 +145,8 @@ def test_the_default_cases_follow_the_edit():
     assert chosen(["cython-multi*l"]) == {("blobs", "cython-multilevel")}
     with pytest.raises(ValueError, match="nonsense"):
         chosen(["nonsense"])
+    with pytest.raises(ValueError, match="count, for blobs, must be"):
+        cases.choose(None, None, 10**9, (), set())
 
 
 def test_a_wrong_picture_is_no_gain(monkeypatch):
