@@ -8,6 +8,7 @@ from fx.particles.pool import COLUMNS
 
 cimport cython
 from libc.stdint cimport uint32_t
+from libc.string cimport memcpy
 
 from fx.particles.pool cimport (
     FIRST_OPTIONAL,
@@ -155,26 +156,40 @@ cdef void exchange(
     SlotPool pool, Columns plain, Py_ssize_t start, Py_ssize_t count, bint storing
 ) noexcept:
     """Copy `count` particles between plain columns and the slots from `start`, which wrap."""
-    cdef Py_ssize_t i, slot, step = STRUCT_WORDS if pool.interleaved else 1, slots = pool.slots
+    cdef Py_ssize_t before_wrap = min(count, pool.slots - start)
+    exchange_run(pool, start, &plain, 0, before_wrap, storing)
+    exchange_run(pool, 0, &plain, before_wrap, count - before_wrap, storing)
+
+
+cdef void exchange_run(
+    SlotPool pool, Py_ssize_t slot, Columns *plain, Py_ssize_t first, Py_ssize_t count, bint storing
+) noexcept:
+    cdef uint32_t *fields[FIRST_OPTIONAL]
     cdef uint32_t *ours
-    cdef uint32_t *theirs
+    cdef Py_ssize_t i, column
+    if count == 0:
+        return
     for column in range(FIRST_OPTIONAL):
-        ours = <uint32_t *>pointers(&pool.columns)[column]
-        theirs = <uint32_t *>pointers(&plain)[column]
-        for i in range(count):
-            slot = (start + i if start + i < slots else start + i - slots) * step
+        fields[column] = <uint32_t *>pointers(plain)[column] + first
+    if not pool.interleaved:
+        for column in range(FIRST_OPTIONAL):
+            ours = <uint32_t *>pointers(&pool.columns)[column] + slot
             if storing:
-                ours[slot] = theirs[i]
+                memcpy(ours, fields[column], count * sizeof(uint32_t))
             else:
-                theirs[i] = ours[slot]
-    if pool.interleaved and (storing or plain.stuck != NULL):
-        ours = pool.columns.cooling + 1
-        for i in range(count):
-            slot = (start + i if start + i < slots else start + i - slots) * step
-            if storing:
-                ours[slot] = is_stuck(&plain, i)
-            else:
-                plain.stuck[i] = ours[slot]
+                memcpy(fields[column], ours, count * sizeof(uint32_t))
+        return
+    for i in range(count):
+        ours = <uint32_t *>pool.columns.x + (slot + i) * STRUCT_WORDS
+        if storing:
+            for column in range(FIRST_OPTIONAL):
+                ours[column] = fields[column][i]
+            ours[FIRST_OPTIONAL] = is_stuck(plain, first + i)
+        else:
+            for column in range(FIRST_OPTIONAL):
+                fields[column][i] = ours[column]
+            if plain.stuck != NULL:
+                plain.stuck[first + i] = ours[FIRST_OPTIONAL]
 
 
 @cython.final

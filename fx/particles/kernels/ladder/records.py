@@ -9,7 +9,7 @@ from fx.particles.record import ParticleImplementation
 
 #: What the suite's scenes use, and what shared code does for any kernel. A struct also has room
 #: to say that its particle has come to rest.
-FEATURES = frozenset({"gravity", "floor", "walls", "fields"})
+FEATURES = frozenset({"gravity", "floor", "walls", "fields", "one-way"})
 
 
 def _record(kernel: Any, file: str, **facts: Any) -> ParticleImplementation:

@@ -65,7 +65,7 @@ cdef inline Particle moved(Particle p, int gravity_x, int gravity_y, Rules rules
             p.x, p.vx = bounce(p.x, p.vx, rules.left, rules.right, rules)
             p.y, p.vy = bounce(p.y, p.vy, rules.top, rules.bottom, rules)
             p.heat = 0 if landed and -p.vy < rules.rest_speed else p.heat
-    if p.heat == 0 or abs(p.x) > rules.range or abs(p.y) > rules.range:
+    if p.heat == 0 or max(p.x, -p.x) > rules.range or max(p.y, -p.y) > rules.range:
         p.heat = p.cooling = 0
     return p
 
@@ -74,7 +74,7 @@ cdef inline (int, int) bounce(int at, int v, int low, int high, Rules rules) noe
     if low <= at < high:
         return at, v
     cdef int wall = low if at < low else high, away = 1 if at < low else -1
-    cdef int64_t overshoot = abs(<int64_t>at - wall) * rules.restitution >> RESTITUTION_BITS
-    cdef int64_t speed = abs(<int64_t>v) * rules.restitution >> RESTITUTION_BITS
+    cdef int64_t overshoot = away * (<int64_t>wall - at) * rules.restitution >> RESTITUTION_BITS
+    cdef int64_t speed = <int64_t>max(v, -v) * rules.restitution >> RESTITUTION_BITS
     at = min(max(wall + away * overshoot, low), high - rules.inset)
     return at, away * min(speed, rules.max_speed)
