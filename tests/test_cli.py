@@ -158,3 +158,9 @@ def test_ctrl_c_leaves_the_old_file(words, tmp_path):
         assert process.communicate(timeout=60)[1].strip() == "fx: interrupted"
     assert process.returncode == 130
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_the_races_about_surfaces(run):
+    raced = run("race pixels")
+    assert re.search(r"\nset_at +[\d.]+ [nµ]s", raced.stdout)
+    assert re.search(r"clear +draw +blit +move\n320x200( +[\d.]+ [nµm]s){4}", raced.stdout)

@@ -15,8 +15,12 @@ from fx.scenery.scene import HD
 
 #: The best of each backend on each scene. The search starts at the workload's count.
 CONTENDERS = {
-    Workload("blobs", HD, 4): (
-        *("python-fixed", "numpy-multilevel", "numba-fixed", "cython-multilevel"),
+    Workload("blobs", HD, 16): (
+        *("python-bigint", "numpy-multilevel", "numpy-fft", "numba-fixed", "cython-multilevel"),
+    ),
+    Workload("scatter", HD, 20_000): (
+        *("python-float-static", "numpy-float-static"),
+        *("numba-float-dynamic", "cython-fixed-static"),
     ),
 }
 #: The search ends at a count that takes this share of a frame, or more, but still fits.

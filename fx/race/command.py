@@ -14,14 +14,17 @@ from fx.race.options import (
     OUTPUT,
     count_option,
     plugin_option,
-    scene_argument,
     size_option,
     threads_option,
 )
+from fx.scenery import SCENES
+
+#: Given in place of a scene, it runs only the races about Surfaces.
+PIXELS = "pixels"
 
 
 @click.command()
-@scene_argument
+@click.argument("scene", type=click.Choice([*SCENES, PIXELS]), metavar="[SCENE]", required=False)
 @click.option(
     "--impl", "patterns", multiple=True, metavar="PATTERN", help="Such as 'cython-*'. Repeatable."
 )
@@ -43,17 +46,27 @@ def race(
     json_path: Path | None,
     plugged_in: list[str],
 ) -> None:
-    """Verify and time the code as it is now. With no SCENE, races blobs and fountain."""
+    """Verify and time the code as it is now.
+
+    With no SCENE, races blobs, fountain and pixels: the ways to put a pixel on a Surface.
+    """
     from fx.race import runner, table
 
     if suite and (size or count is not None):
         raise click.UsageError("--suite has its own sizes and counts")
-    loads = [load for load in workloads.SUITE if scene in (None, load.scene)] if suite else []
-    if not loads:
-        scenes = [scene] if scene else [load.scene for load in workloads.QUICK]
-        loads = [workloads.Workload.of(name, size, count) for name in scenes]
-    workloads.enter_peers(patterns)
-    contest = runner.Race(loads, patterns, min(threads, available_threads()), cold, suite)
+    narrowed = bool(patterns or size or count is not None)
+    if scene == PIXELS and (narrowed or cold or threads > 1):
+        raise click.UsageError(f"{PIXELS} has its own entrants and sizes, warm and on one thread")
+    if scene != PIXELS:
+        workloads.enter_peers(patterns)
+    contest = runner.Race(
+        _workloads(scene, size, count, suite),
+        patterns,
+        min(threads, available_threads()),
+        cold,
+        extras=suite,
+        with_pixels=scene in (None, PIXELS) and not narrowed,
+    )
     # Where the JSON goes down a pipe, it goes alone.
     console = terminal.console(stderr=bool(json_path and is_open_as(json_path, STDOUT)))
     with ExitStack() as stack:
@@ -68,6 +81,17 @@ def race(
             file.write(run.model_dump_json(indent=1, exclude_none=True).encode())
     if failed:
         sys.exit(1)
+
+
+def _workloads(
+    scene: str | None, size: tuple[int, int] | None, count: int | None, suite: bool
+) -> list[workloads.Workload]:
+    if scene == PIXELS:
+        return []
+    if suite and (loads := [load for load in workloads.SUITE if scene in (None, load.scene)]):
+        return loads
+    scenes = [scene] if scene else [load.scene for load in workloads.QUICK]
+    return [workloads.Workload.of(name, size, count) for name in scenes]
 
 
 def _keep_results_in(path: Path) -> None:

@@ -9,7 +9,7 @@ from functools import partial
 from time import perf_counter
 
 from fx import registry
-from fx.race import battery, capacity, explosion, failures, fingerprint
+from fx.race import battery, capacity, explosion, failures, fingerprint, pixels
 from fx.race.contention import Waiting
 from fx.race.referee import Referee
 from fx.race.results import Measurement, Run, describe_machine
@@ -37,7 +37,10 @@ class _Entry:
 
 
 class Race:
-    """Hopeless combinations are n/a, unless asked for by their full name."""
+    """Hopeless combinations are n/a, unless asked for by their full name.
+
+    `extras` adds the explosion's life and the capacities, for the scenes that are raced.
+    """
 
     def __init__(
         self,
@@ -46,6 +49,7 @@ class Race:
         threads: int = 1,
         cold: bool = False,
         extras: bool = False,
+        with_pixels: bool = False,
     ) -> None:
         self._lines = line_up(workloads, patterns)
         self._patterns, self._threads = patterns, threads
@@ -53,6 +57,7 @@ class Race:
         #: Everyone who takes part.
         self.names = {name for names in self._lines.values() for name in names}
         self._extras = list(self._plan_extras()) if extras else []
+        self._with_pixels = with_pixels
         #: What a reader should know, and the results do not hold.
         self.notes: list[str] = []
         self._found: list[Measurement] = []
@@ -81,6 +86,9 @@ class Race:
         """Does the work, and says what it is before each piece."""
         for workload, names in self._lines.items():
             yield from self._race(workload, names)
+        if self._with_pixels:
+            yield "putting pixels"
+            self._found += pixels.measure()
         for workload, name, metric, measure in self._extras:
             yield f"{metric}: {name}"
             if (workload.effect, name) not in self._failed:

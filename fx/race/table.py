@@ -1,6 +1,7 @@
 """A race's results in the terminal: the ladders, the rankings, and then what went wrong."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from rich.console import Console
 
@@ -37,7 +38,7 @@ def _heading(console: Console, text: str) -> None:
 
 
 def _show_ladder(standings: Standings, workload: str, console: Console) -> None:
-    rungs = [rung for rung in standings.ladder(workload) if rung.timing.impl != AUTO]
+    rungs = standings.ladder(workload)
     if not any(rung.base for rung in rungs):
         return
     names = [rung.timing.impl for rung in rungs]
@@ -136,29 +137,50 @@ def _spread(timing: Timing) -> str:
     return f"±{(timing.q3 - timing.q1) / 2 / timing.median:.1%}"
 
 
+#: By column, then by row.
+Figures = dict[str, dict[str, float | None]]
+
+
 def _show_extras(standings: Standings, console: Console) -> None:
-    whole = ("0.0", "1.0", "2.0", "3.0", "4.0", "5.0")
-    for metric, title, describe, label in (
-        ("pixel", "Putting one pixel on a Surface", units.duration, str),
-        ("classic", "The classic program's whole frame", units.duration, str),
-        ("lifetime", "A frame, by time since the burst", units.duration, "{} s".format),
-        ("explosion", "Memory, by time since the burst", units.memory, "{} s".format),
-        ("capacity", "How many fit in 1/60 s", "{:,.0f}".format, str),
-    ):
-        cases = {
+    def figures(metric: str) -> Figures:
+        return {
             case: {name: found.value for name, found in entries.items() if not found.failure}
             for case, entries in standings.tables.get(metric, {}).items()
-            if metric not in ("lifetime", "explosion") or case in whole
         }
-        names = list(dict.fromkeys(name for values in cases.values() for name in values))
-        if names:
-            _heading(console, title)
-            figures = [
-                Column(
-                    label(case),
-                    ["" if value is None else describe(value) for value in map(values.get, names)],
-                    rank,
-                )
-                for rank, (case, values) in enumerate(cases.items())
-            ]
-            print_table(console, [Column("implementation", names), *figures])
+
+    def by_second(metric: str) -> Figures:
+        moments = {float(case): values for case, values in figures(metric).items()}
+        return {f"{when:g} s": values for when, values in moments.items() if when.is_integer()}
+
+    show = partial(_show_figures, console)
+    show("Putting one pixel on a Surface", "way", figures("pixel"), units.duration)
+    show("The classic program's whole frame", "size", _by_part(figures("classic")), units.duration)
+    show(
+        "A frame, by time since the burst", "implementation", by_second("lifetime"), units.duration
+    )
+    show("Memory, by time since the burst", "implementation", by_second("explosion"), units.memory)
+    for case, counts in figures("capacity").items():
+        unit = KINDS[effect_of(case)].unit
+        show(f"{case}: how many fit in 1/60 s", "implementation", {unit: counts}, "{:,.0f}".format)
+
+
+def _by_part(cases: Figures) -> Figures:
+    """From cases such as "320x200 clear", a column for each part and a row for each size."""
+    parts: Figures = {}
+    for case, values in cases.items():
+        size, part = case.split()
+        for seconds in values.values():
+            parts.setdefault(part, {})[size] = seconds
+    return parts
+
+
+def _show_figures(
+    console: Console, title: str, rows: str, figures: Figures, describe: Callable[[float], str]
+) -> None:
+    if names := list(dict.fromkeys(name for values in figures.values() for name in values)):
+        _heading(console, title)
+        columns = [Column(rows, names)]
+        for rank, (case, values) in enumerate(figures.items()):
+            cells = ["" if value is None else describe(value) for value in map(values.get, names)]
+            columns.append(Column(case, cells, rank))
+        print_table(console, columns)
