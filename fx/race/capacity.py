@@ -16,7 +16,7 @@ from fx.scenery.scene import HD
 #: The best of each backend on each scene. The search starts at the workload's count.
 CONTENDERS = {
     Workload("blobs", HD, 16): (
-        *("python-bigint", "numpy-multilevel", "numpy-fft", "numba-fixed", "cython-multilevel"),
+        *("python-bigint", "numpy-multilevel", "numba-fixed", "cython-multilevel"),
     ),
     Workload("scatter", HD, 20_000): (
         *("python-float-static", "numpy-float-static"),
