@@ -22,6 +22,7 @@ from asv.machine import Machine, MachineCollection
 from asv.results import Results, get_filename
 from asv.util import UserError, human_value
 
+from fx import plugins
 from fx.race import git, terminal
 from fx.race.contention import Waiting
 from fx.race.results import Measurement, Run, describe_machine
@@ -49,13 +50,22 @@ _surveys = {}
 
 def setup():
     name_machine()
-    # The benchmarks run in another folder.
-    plugins = filter(None, os.environ.get("FX_PLUGINS", "").split(os.pathsep))
-    os.environ["FX_PLUGINS"] = os.pathsep.join(str(Path(path).resolve()) for path in plugins)
+    check_plugins()
     os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
     run.run_benchmarks = find.run_benchmarks = run_benchmarks
     if git.ask(ROOT, "status", "--porcelain", "--", "fx", "setup.py"):
         log.warning("asv measures commits, not your uncommitted edits: `fx compare` times those.")
+
+
+def check_plugins():
+    """Now, rather than after a build. The benchmarks, in another folder, need their whole paths."""
+    try:
+        paths = [path.resolve() for path in plugins.listed()]
+        for path in paths:
+            plugins.load(path)
+    except (ValueError, OSError) as error:
+        raise UserError(str(error)) from error
+    os.environ["FX_PLUGINS"] = os.pathsep.join(map(str, paths))
 
 
 def name_machine():
@@ -211,8 +221,8 @@ class Survey:
         path = Path(folder, name).with_suffix(asv_files.ABOUT)
         about = self.about.model_copy(deep=True, update={"waiting": self.waiting.share})
         # git has the rest of the source.
-        plugins = {e.source for each in about.entrants.values() for e in each.values() if e.plugin}
-        about.sources = {place: about.sources[place] for place in plugins}
+        places = {e.source for each in about.entrants.values() for e in each.values() if e.plugin}
+        about.sources = {place: about.sources[place] for place in places}
         about.measurements = [
             Measurement(
                 metric=asv_files.metric_of(benchmark),

@@ -14,7 +14,7 @@ import numpy as np
 
 from fx.race.results import Commit, Entrant, Measurement, Run
 from fx.race.standings import PEERS
-from fx.race.workloads import FLOOR
+from fx.race.workloads import AUTO, FLOOR
 from fx.registry import KINDS
 from fx.scenery import SCENES
 
@@ -45,6 +45,11 @@ class Point:
     def fingerprint(self) -> str | None:
         if self.impl == FLOOR:
             return FLOOR
+        if self.impl == AUTO and self.run.complete:
+            # It may run any implementation of its effect, or for a target, of any effect.
+            effect = _effect(self.measurement)
+            catalogs = [each for name, each in self.run.entrants.items() if effect in (name, "")]
+            return " ".join(sorted(e.fingerprint for each in catalogs for e in each.values()))
         entrant = _entrant(self.run, self.measurement)
         return entrant.fingerprint if entrant else None
 

@@ -63,6 +63,13 @@ def test_a_change_in_changed_code_is_a_step_and_in_unchanged_code_is_noise():
     assert steps(before, after) == [("slower", 1.08), ("faster", 0.5)]
 
 
+def test_auto_changes_only_when_an_implementation_does():
+    before, after = CONTROLS | {"auto": 1}, CONTROLS | {"auto": 1.3}
+    first = run(1, before, complete=True)
+    assert steps(first, run(2, after, complete=True)) == []
+    assert steps(first, run(2, after, ["a"], complete=True)) == [("auto", 1.3)]
+
+
 def test_a_step_must_beat_the_spread_between_processes():
     before, after = CONTROLS | {"x": 1}, CONTROLS | {"x": 1.15}
     assert steps(run(1, before), run(2, after, ["x"])) == [("x", 1.15)]
