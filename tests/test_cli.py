@@ -38,7 +38,7 @@ def test_list_on_a_narrow_ascii_terminal_with_a_loud_plugin(run, tmp_path):
     loud = "import fx\nfx.register('loud', '\\x1b[2J\\xe9')(type('K', (fx.ParticleKernel,), {}))"
     (tmp_path / "loud.py").write_text(loud)
     listed = run("list", FX_PLUGINS="loud.py", COLUMNS="32", PYTHONIOENCODING="ascii").stdout
-    assert "\nloud\n  \\x1b[2J\\xe9\n" in listed
+    assert re.search(r"\nloud\n  \\x1b\[2J\\xe9 *\n", listed)
     assert "\ncython-fixed-interp\n" in listed
     assert max(map(len, listed.splitlines())) <= 32
 
@@ -85,6 +85,14 @@ def test_auto_cold_and_json_down_a_pipe(run):
     metrics = [entry["metric"] for entry in json.loads(raced.stdout)["measurements"]]
     assert metrics == ["frame", "cold", "error", "bytes"]
     assert re.search(r"auto +[\d.]+ [um]s +[\d.]+ [um]s .*auto chose cython-", raced.stderr, re.S)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pipe that can break")
+def test_a_closed_pipe_loses_no_results(tmp_path):
+    words = [FX, "race", "blobs", "--impl", "cython-fixed", "--json", "r.json"]
+    with subprocess.Popen(words, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert json.loads((tmp_path / "r.json").read_text())["measurements"]
 
 
 def test_a_compilers_error_is_shown_as_it_is(run, tmp_path):

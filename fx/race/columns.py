@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.console import Console
+from rich.padding import Padding
 from rich.table import Table
+from rich.text import Text
 
 from fx.race.terminal import printable
 
@@ -43,7 +45,8 @@ def print_table(console: Console, columns: Sequence[Column], styles: Sequence[st
     if _width(kept) > console.width:
         for (name, *rest), style in styled:
             console.print(name, style=style, soft_wrap=True)
-            console.print("  " + "  ".join(filter(None, rest)), style=style, overflow="fold")
+            if details := "  ".join(filter(None, rest)):
+                console.print(Padding.indent(Text(details, overflow="fold"), GAP), style=style)
         return
     table = Table(box=None, pad_edge=False, header_style="underline")
     for column in kept:

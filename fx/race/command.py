@@ -1,8 +1,9 @@
 """`fx race`."""
 
 import sys
-from contextlib import ExitStack
+from contextlib import nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -18,6 +19,9 @@ from fx.race.options import (
     threads_option,
 )
 from fx.scenery import SCENES
+
+if TYPE_CHECKING:
+    from fx.race.results import Run
 
 #: Given in place of a scene, it runs only the races about Surfaces.
 PIXELS = "pixels"
@@ -69,17 +73,19 @@ def race(
     )
     # Where the JSON goes down a pipe, it goes alone.
     console = terminal.console(stderr=bool(json_path and is_open_as(json_path, STDOUT)))
-    with ExitStack() as stack:
-        file = json_path and stack.enter_context(replacing(json_path, plugins.loaded()))
-        with terminal.progress() as progress:
-            run = contest.run(progress)
-        table.show(run, console, contest.notes + _left_out(plugged_in, contest.names))
-        failed = any(found.failure for found in run.measurements)
-        if json_path and file:
-            if failed and not any(found.value for found in run.measurements):
-                _keep_results_in(json_path)
-            file.write(run.model_dump_json(indent=1, exclude_none=True).encode())
-    if failed:
+    run = None
+    try:
+        with replacing(json_path, plugins.loaded()) if json_path else nullcontext() as file:
+            with terminal.progress() as progress:
+                run = contest.run(progress)
+            if json_path and file:
+                _keep_better_results(json_path, run)
+                file.write(run.model_dump_json(indent=1, exclude_none=True).encode())
+    finally:
+        # After saving, so that a closed pipe loses no results, and even if saving failed.
+        if run:
+            table.show(run, console, contest.notes + _left_out(plugged_in, contest.names))
+    if any(found.failure for found in run.measurements):
         sys.exit(1)
 
 
@@ -94,8 +100,9 @@ def _workloads(
     return [workloads.Workload.of(name, size, count) for name in scenes]
 
 
-def _keep_results_in(path: Path) -> None:
-    if path.is_file() and path.stat().st_size and not is_open_as(path, STDOUT):
+def _keep_better_results(path: Path, run: "Run") -> None:
+    timed = any(found.value for found in run.measurements)
+    if not timed and path.is_file() and path.stat().st_size and not is_open_as(path, STDOUT):
         raise click.ClickException(f"nothing was timed, so {path} is left as it was")
 
 
