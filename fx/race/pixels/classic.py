@@ -29,7 +29,7 @@ def measure() -> Iterator[Measurement]:
 
 
 def _play(workload: Workload) -> tuple[dict[str, list[float]], str | None]:
-    """Each part's time on each frame, and what is wrong with the screen on the last, if anything."""
+    """Each part's time on each frame, and what is wrong with the last screen, if anything."""
     import pygame
 
     referee = Referee(workload)

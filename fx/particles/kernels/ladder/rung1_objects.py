@@ -66,4 +66,4 @@ class Objects(WordKernel):
         for particle in self.pool.objects:
             x, y = floor(particle.x) - left, floor(particle.y) - top
             if particle.heat and 0 <= x < width and 0 <= y < height:
-                screen[y, x] = palette[particle.heat >> INDEX_SHIFT]  # type: ignore[call-overload]
+                screen[y, x] = palette[particle.heat >> INDEX_SHIFT]
