@@ -3,6 +3,7 @@ from typing import Any, final
 
 from numpy.typing import NDArray
 
+from fx.particles.pool import COLUMNS as COLUMNS
 from fx.particles.pool import Pool
 from fx.particles.record import ParticleImplementation
 

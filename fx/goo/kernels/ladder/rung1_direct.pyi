@@ -1,9 +1,16 @@
-from fx.goo.kernel import Floats, GooKernel, Levels
+from typing import Any
 
-__all__ = ["Direct"]
+from numpy.typing import NDArray
+
+from fx.goo.kernel import Floats, GooKernel, Levels
 
 class Direct(GooKernel):
     rung: str
     def fill(
         self, levels: Levels, x: Floats, y: Floats, radii: Floats, strengths: Floats
     ) -> None: ...
+
+def add_drops(
+    sums: NDArray[Any], x: Floats, y: Floats, radii: Floats, strengths: Floats
+) -> None: ...
+def clamp(sums: NDArray[Any], levels: Levels) -> None: ...

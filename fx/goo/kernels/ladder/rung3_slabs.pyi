@@ -1,9 +1,16 @@
+from typing import Any
+
+from numpy.typing import NDArray
+
 from fx.goo.kernel import Floats, GooKernel, Levels
 
-__all__ = ["Slabs"]
+SLAB: int
 
 class Slabs(GooKernel):
     rung: str
     def fill(
         self, levels: Levels, x: Floats, y: Floats, radii: Floats, strengths: Floats
     ) -> None: ...
+
+def add_drops(sums: NDArray[Any], x: Floats, y: Floats, stamp: NDArray[Any]) -> None: ...
+def clamp(sums: NDArray[Any], levels: Levels) -> None: ...
