@@ -39,13 +39,19 @@ class Script:
         """The `dt` of each of these frames."""
         return [UNEVEN[n % len(UNEVEN)] if self.cold else FRAME for n in range(first, end)]
 
+    @property
+    def overwrites(self) -> bool:
+        """Whether each draw writes every pixel, as it does of 8-bit levels."""
+        levels = SCENES[self.workload.scene].levels and not (self.workload.wide or self.cold)
+        return self.workload.kind.overwrites or levels
+
     def blank(self) -> Frame:
         """What a frame that is to be judged is drawn on."""
         workload = self.workload
         frame = workload.blank_frame()
         if self.cold:
             frame = np.full(frame.shape, OPAQUE_BLACK, np.uint32)
-        if workload.kind.overwrites or frame.dtype == np.uint8:
+        if self.overwrites:
             frame.view(np.uint8).fill(UNWRITTEN)
         return frame
 

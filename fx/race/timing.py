@@ -83,7 +83,9 @@ class Trial:
         self._judge()
         self.effect.step(*self._next(1))
         if self.referee and not slow:
-            self._screen.clear()
+            # Where it can be, this one is drawn over the last, as most timed frames are.
+            if not self._script.overwrites:
+                self._screen.clear()
             self.effect.draw(self._screen.target)
             self._judge()
         self._samples += 1

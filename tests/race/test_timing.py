@@ -46,6 +46,11 @@ def test_an_explosion_is_followed_from_burst_to_death():
     assert found["pool", "drained"] == found["explosion", "5.5"] < 10_000
 
 
+def test_every_contender_can_run_its_scene():
+    for workload, names in capacity.CONTENDERS.items():
+        assert set(names) <= set(workload.entrants())
+
+
 @pytest.mark.parametrize("start", [1, 1_000, 60_000])
 @pytest.mark.parametrize(
     ("seconds", "holds"),

@@ -71,6 +71,12 @@ def writes_only_what_changed(self, levels, *charges):
     self.kept = now
 
 
+def skips_a_target_that_it_drew_before(self, levels, *charges):
+    if not np.array_equal(levels, getattr(self, "kept", None)):
+        Right.paint(self, levels, *charges)
+        self.kept = levels.copy()
+
+
 def draws_alternate_rows(self, levels, *charges):
     levels[self.calls % 2 :: 2] = self.sums(*charges).clip(0, 255)[self.calls % 2 :: 2]
 
@@ -121,6 +127,7 @@ OF_THE_PICTURE = [
     is_a_frame_late,
     stops_clearing_the_sums,
     writes_only_what_changed,
+    skips_a_target_that_it_drew_before,
     draws_alternate_rows,
     is_one_pixel_to_the_right,
     is_two_levels_too_bright,
