@@ -6,6 +6,7 @@ import runpy
 import sys
 import sysconfig
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,7 +16,7 @@ from setuptools import Extension, setup
 BUILD = SimpleNamespace(**runpy.run_path("fx/build/extensions.py"))
 X86_64 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
 GENERATED = Path("build", "cython-checked" if BUILD.SANITIZE else "cython")
-# One copy of Cython's memoryview code serves every module, which halves the build.
+# One copy of Cython's memoryview code serves most modules, which halves the build.
 RUNTIME = "fx.core._cython_runtime"
 
 
@@ -43,15 +44,19 @@ def twin_of(source: Path) -> str:
 
 
 def modules() -> list[Extension]:
-    return cythonize(
-        list(extensions()),
+    """A rung keeps its own runtime, as a plugin does, so that it ties with an unedited copy."""
+    translate = partial(
+        cythonize,
         build_dir=str(GENERATED),
         include_path=["."],
-        shared_utility_qualified_name=RUNTIME,
         compiler_directives=BUILD.DIRECTIVES,
         # Elsewhere each worker would run this file again.
         nthreads=os.cpu_count() if sys.platform == "linux" and sys.version_info < (3, 14) else 0,
     )
+    every = list(extensions())
+    rungs = [each for each in every if ".ladder." in each.name and not BUILD.SANITIZE]
+    others = [each for each in every if each not in rungs]
+    return translate(others, shared_utility_qualified_name=RUNTIME) + translate(rungs)
 
 
 # pip compiles in a folder that it throws away. `make` keeps its own, so it tells pip not to.

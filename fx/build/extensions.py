@@ -44,6 +44,7 @@ GNU_FLAGS = [
 ]
 MSVC_FLAGS = ["/O2", "/fp:precise"]
 SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
+DEBUGGING = ["-O1", "-g1"] if SANITIZE else ["-g0"]
 # On Windows GCC aligns the stack to 16 bytes, and yet spills 32-byte vectors as if to 32.
 AVX2_FLAGS = ["-mavx2", "-mfma"] + ["-Wa,-muse-unaligned-vector-move"] * WINDOWS
 AVX2_SUFFIX = "_avx2"
@@ -79,7 +80,7 @@ class BuildExtensions(build_ext):
         )
         for extension in self.extensions:
             # A module's own flags are GNU ones, and come last so that they override ours.
-            own = [] if msvc else ["-g1" if SANITIZE else "-g0", *extension.extra_compile_args]
+            own = [] if msvc else [*DEBUGGING, *extension.extra_compile_args]
             extension.extra_compile_args = flags + own + ["-DFX_PLAIN_C"] * PLAIN_C
             extension.extra_link_args = extension.extra_link_args + linked
             extension.include_dirs = [*extension.include_dirs, np.get_include(), str(header.parent)]
