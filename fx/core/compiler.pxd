@@ -18,6 +18,9 @@ cdef extern from *:
     #define FX_ALWAYS_INLINE FX_GNU(__attribute__((always_inline)), )
     #define FX_COMPILER_VERSION __VERSION__
     #endif
+    #if defined(__GNUC__) && !defined(__clang__)
+    #pragma GCC diagnostic ignored "-Wattributes"  /* a .pxd can hold only `inline` functions */
+    #endif
     #define FX_VECTOR(lane, bytes, plain) FX_GNU(lane __attribute__((vector_size(bytes))), plain)
     #define fx_prefetch(address, writing) FX_GNU(__builtin_prefetch(address, writing), (void)0)
     #define fx_ctz(bits) FX_GNU(__builtin_ctzll(bits), 0)
@@ -28,6 +31,9 @@ cdef extern from *:
 
     # As a return type: the function is always inlined, so constant arguments specialise it.
     ctypedef void always_inline_void "FX_ALWAYS_INLINE void"
+
+    # As a return type: it is never inlined, so a rare path does not crowd the loop that calls it.
+    ctypedef void never_inline_void "FX_GNU(__attribute__((noinline)), ) void"
 
     # Vectors, on which arithmetic works lane by lane.
     ctypedef uint64_t eight_bytes "FX_VECTOR(unsigned char, 8, uint64_t)"

@@ -1,50 +1,106 @@
-# One particle against the walls and the tiles. Few particles need this on any tick, so it works in
-# doubles for every number format: they hold fixed-point values exactly.
+# One particle against the walls and the tiles. A point or a velocity is an array of x and y.
 
 from libc.math cimport INFINITY, fabs, floor
 from libc.stdint cimport int64_t
 
 from fx.core.compiler cimport always_inline_void
-from fx.particles.hits cimport HitList, record
-from fx.particles.physics cimport FIXED, MAX_BOUNCES, RESTITUTION_BITS, X, Y, Bounds, Grid, Laws
+from fx.particles.hits cimport HitList, make_room, record
+from fx.particles.physics cimport (
+    FIXED,
+    MAX_BOUNCES,
+    RESTITUTION_BITS,
+    TILE,
+    X,
+    Y,
+    Bounds,
+    Grid,
+    Laws,
+    WholeBounds,
+    WholeLaws,
+)
 
+# Doubles hold every number format exactly, and go with Laws. For fixed point, integers and
+# WholeLaws give the same results sooner.
+ctypedef fused exact:
+    int64_t
+    double
+
+ctypedef fused any_laws:
+    WholeLaws
+    Laws
+
+ctypedef fused any_bounds:
+    WholeBounds
+    Bounds
 
 cdef struct Move:
     double start[2]
     double end[2]
     double velocity[2]
-    bint landed  # on the floor, or on top of a tile
+    bint landed
 
 
-cdef inline void collide(const Laws *laws, Move *move, HitList *hits) noexcept nogil:
-    """Bounce the end and the velocity of a move off whatever it crosses."""
-    cdef bint inside = is_within(&laws.walls, move.start, laws.slack)
-    move.landed = False
-    if laws.grid.solid != NULL:
-        trace(laws, move, inside, hits)
+cdef inline always_inline_void collide(
+    any_laws *laws, const Laws *tiled, exact *start, exact *end, exact *velocity, bint *resting,
+    HitList *hits,
+) noexcept nogil:
+    """Bounce the end and the velocity of a move off whatever it crosses.
+
+    `tiled` is the Laws if there are tiles, or else NULL. `hits` needs room for WALL_HITS.
+    """
+    cdef bint inside = is_within(&laws.walls, start, <exact>laws.slack), landed = False
+    cdef exact end_x = end[X], end_y = end[Y]
+    cdef Move move
+    cdef int axis
+    if tiled != NULL:
+        for axis in range(2):
+            move.start[axis], move.end[axis] = start[axis], end[axis]
+            move.velocity[axis] = velocity[axis]
+        trace(tiled, &move, inside, hits)
+        landed = move.landed
+        for axis in range(2):
+            end[axis], velocity[axis] = <exact>move.end[axis], <exact>move.velocity[axis]
     elif inside:
-        bounce_off_walls(laws, move, hits)
+        landed = end_y >= <exact>laws.walls.high[Y]
+        if is_beyond(laws, X, end_x):
+            record(hits, X, start[X], start[Y], end_x, end_y)
+            bounce_off_wall(laws, X, end, velocity)
+        if is_beyond(laws, Y, end_y):
+            record(hits, Y, start[X], start[Y], end_x, end_y)
+            bounce_off_wall(laws, Y, end, velocity)
+    resting[0] = landed & (magnitude(velocity[Y]) < <exact>laws.rest_speed)
 
 
-cdef inline bint is_at_rest(const Laws *laws, const Move *move) noexcept nogil:
-    return move.landed & (fabs(move.velocity[Y]) < laws.rest_speed)
+cdef inline const Laws *if_tiled(const Laws *laws) noexcept nogil:
+    return laws if laws.grid.solid != NULL else NULL
 
 
-cdef inline bint is_within(const Bounds *bounds, const double *point, double slack) noexcept nogil:
+cdef inline bint is_within(any_bounds *bounds, exact *point, exact slack) noexcept nogil:
     return (
-        (point[X] >= bounds.low[X] - slack) & (point[X] <= bounds.high[X] + slack)
-        & (point[Y] >= bounds.low[Y] - slack) & (point[Y] <= bounds.high[Y] + slack)
+        (point[X] + slack >= <exact>bounds.low[X]) & (point[X] - slack <= <exact>bounds.high[X])
+        & (point[Y] + slack >= <exact>bounds.low[Y]) & (point[Y] - slack <= <exact>bounds.high[Y])
     )
 
 
-cdef inline double clamped(double value, double low, double high) noexcept nogil:
+cdef inline bint is_beyond(any_laws *laws, int axis, exact place) noexcept nogil:
+    return (place < <exact>laws.walls.low[axis]) | (place >= <exact>laws.walls.high[axis])
+
+
+cdef inline exact clamped(exact value, exact low, exact high) noexcept nogil:
     return min(max(value, low), high)
 
 
-cdef inline double damped(const Laws *laws, double value) noexcept nogil:
-    if laws.format == FIXED:
-        return <int64_t>value * <int64_t>laws.restitution >> RESTITUTION_BITS
-    return value * laws.restitution
+cdef inline exact magnitude(exact value) noexcept nogil:
+    if exact is double:
+        return fabs(value)
+    else:
+        return max(value, -value)
+
+
+cdef inline exact damped(any_laws *laws, exact value) noexcept nogil:
+    if exact is double and laws.format != FIXED:
+        return <exact>(value * laws.restitution)
+    return <int64_t>value * <int64_t>laws.restitution >> RESTITUTION_BITS
 
 
 cdef inline double share_until(double edge, double start, double end) noexcept nogil:
@@ -52,40 +108,22 @@ cdef inline double share_until(double edge, double start, double end) noexcept n
 
 
 cdef inline always_inline_void reflect(
-    const Laws *laws, Move *move, int axis, double edge, bint forward
+    any_laws *laws, exact *end, exact *velocity, exact edge, bint forward
 ) noexcept nogil:
-    """`forward` is toward greater x or y."""
-    cdef double overshoot = damped(laws, fabs(move.end[axis] - edge))
-    cdef double speed = min(damped(laws, fabs(move.velocity[axis])), laws.max_speed)
-    move.end[axis] = edge - max(overshoot, laws.inset) if forward else edge + overshoot
-    move.velocity[axis] = -speed if forward else speed
-    move.landed |= forward & (axis == Y)
+    """Along one axis. `forward`, toward greater x or y, is multiplied in to spare a branch."""
+    cdef exact overshoot = damped(laws, magnitude(<exact>(end[0] - edge))), back = 1 - 2 * forward
+    end[0] = edge + back * max(overshoot, <exact>laws.inset * forward)
+    velocity[0] = back * min(damped(laws, magnitude(velocity[0])), <exact>laws.max_speed)
 
 
-cdef inline always_inline_void bounce_off_walls(
-    const Laws *laws, Move *move, HitList *hits
+cdef inline always_inline_void bounce_off_wall(
+    any_laws *laws, int axis, exact *end, exact *velocity
 ) noexcept nogil:
-    cdef double unbounced_x = move.end[X]
-    bounce_along(laws, move, X, move.end[Y], hits)
-    bounce_along(laws, move, Y, unbounced_x, hits)
-
-
-cdef inline always_inline_void bounce_along(
-    const Laws *laws, Move *move, int axis, double other_end, HitList *hits
-) noexcept nogil:
-    cdef double low = laws.walls.low[axis], high = laws.walls.high[axis], end = move.end[axis]
-    cdef bint forward = end >= high
-    if not (forward | (end < low)):
-        return
-    cdef int other = 1 - axis
-    cdef double point[2]
-    point[axis] = high if forward else low
-    cdef double share = clamped(share_until(point[axis], move.start[axis], end), 0, 1)
-    point[other] = move.start[other] + share * (other_end - move.start[other])
-    point[other] = clamped(point[other], laws.walls.low[other], laws.walls.high[other])
-    record(hits, laws, point)
-    reflect(laws, move, axis, point[axis], forward)
-    move.end[axis] = clamped(move.end[axis], low, high - laws.inset)
+    cdef exact low = <exact>laws.walls.low[axis], high = <exact>laws.walls.high[axis]
+    cdef bint forward = end[axis] >= high
+    cdef exact edge = high * forward + low * (1 - forward), last = high - <exact>laws.inset
+    reflect(laws, &end[axis], &velocity[axis], edge, forward)
+    end[axis] = clamped(end[axis], low, last)
 
 
 cdef inline bint is_solid(const Grid *grid, int64_t column, int64_t row) noexcept nogil:
@@ -103,10 +141,11 @@ cdef inline void trace(const Laws *laws, Move *move, bint inside, HitList *hits)
     cdef int64_t tile[2]
     cdef int axis, other, way, bounces = 0
     cdef bint forward, blocked
+    move.landed = False
     for axis in range(2):
         if not inside:
             walls.low[axis], walls.high[axis] = -INFINITY, INFINITY
-        at[axis] = clamped(at[axis], walls.low[axis], walls.high[axis] - laws.inset)
+        at[axis] = clamped(at[axis], walls.low[axis], <double>(walls.high[axis] - laws.inset))
         tile[axis] = <int64_t>floor((at[axis] - grid.corner[axis]) / grid.tile_size)
     step_off_surface(laws, at, tile)
     while True:
@@ -126,8 +165,10 @@ cdef inline void trace(const Laws *laws, Move *move, bint inside, HitList *hits)
         if not blocked:
             tile[axis] += way
             continue
-        record(hits, laws, at)
-        reflect(laws, move, axis, at[axis], forward)
+        make_room(hits, 1)
+        record(hits, TILE, at[X], at[Y], at[X], at[Y])
+        reflect(<Laws *>laws, &move.end[axis], &move.velocity[axis], at[axis], forward)
+        move.landed |= forward and axis == Y
         bounces += 1
         if bounces == MAX_BOUNCES:
             for axis in range(2):

@@ -123,9 +123,9 @@ cdef void locate(number _format, Pool shown, int left, int top, int32_t[:, ::1] 
     cdef const number *xs = <const number *>shown.columns.x
     cdef const number *ys = <const number *>shown.columns.y
     cdef const uint32_t *heats = shown.columns.heat
-    cdef float x, y, nowhere = NOWHERE
+    cdef int32_t x, y, nowhere = NOWHERE
     cdef Py_ssize_t i
     for i in range(pixels.shape[1]):
         x, y = whole_pixel(xs[i], 1) - left, whole_pixel(ys[i], 1) - top
-        pixels[0, i] = <int32_t>(x if heats[i] else nowhere)
-        pixels[1, i] = <int32_t>(y if heats[i] else nowhere)
+        pixels[0, i] = x if heats[i] else nowhere
+        pixels[1, i] = y if heats[i] else nowhere

@@ -3,8 +3,9 @@
 from fx.core import arguments
 
 cimport cython
-from libc.math cimport INFINITY, copysignf, sqrt, sqrtf
-from libc.stdint cimport int32_t, uint8_t
+from libc.math cimport INFINITY, fabs, frexp, ldexp, sqrt
+from libc.stdint cimport int32_t, uint8_t, uint32_t
+from libc.string cimport memcpy
 
 from fx.core.compiler cimport always_inline_void, unaliased
 from fx.particles.physics cimport FIXED, FLOAT32, X, Y, number
@@ -16,10 +17,20 @@ ctypedef fused real:
 
 # A field in the pool's units.
 cdef struct Source:
-    double x, y, pull, swirl, per_radius, max_speed, dither, until
+    double x, y, pull, swirl, per_radius, until
+    # In fixed point, a gain is worked out with this many more bits, and rounded with this dither.
+    int32_t extra_bits, dither
+
+cdef enum:
+    MOST_EXTRA_BITS = 16
+    GAIN_BITS = 29
+    # Less half the bits of a float32, this is the bits of about 0.89 / its square root.
+    INVERSE_ROOT_MAGIC = 0x5F200000
 
 # Added to a squared distance, so that the centre itself is pulled nowhere rather than to NaN.
 cdef double SPECK = 1e-12
+# GAIN * (t * (t - SLOPE) + LEVEL) is within 0.002% of 1 / sqrt(t), for t from 0.75 to 0.844.
+cdef float GAIN = 0.66279325, SLOPE = 2.6559637, LEVEL = 3.1716174
 
 
 @cython.final
@@ -88,14 +99,20 @@ cdef int apply_fields(
     cdef Columns columns = pool.columns
     cdef Source source
     cdef Field field
+    cdef double pull, swirl
+    cdef int bits = 0
     for field in fields:
         if field.stopped or not field._radius:
             continue
+        pull, swirl = field._pull * per_tick, field._swirl * per_tick
+        if pool.format == FIXED:
+            frexp(fabs(pull) + fabs(swirl), &bits)
+            bits = min(GAIN_BITS - bits, <int>MOST_EXTRA_BITS)
         source = Source(
             (field.centre[X] - laws.origin[X]) * laws.unit,
             (field.centre[Y] - laws.origin[Y]) * laws.unit,
-            field._pull * per_tick, field._swirl * per_tick,
-            min(1 / (field._radius * laws.unit), 1 / SPECK), laws.max_speed, dither, until,
+            ldexp(pull, bits), ldexp(swirl, bits), min(1 / (field._radius * laws.unit), 1 / SPECK),
+            until, bits, <int32_t>ldexp(dither, bits),
         )
         with nogil:
             if pool.format == FIXED:
@@ -121,34 +138,46 @@ cdef inline always_inline_void kick(
     real _precision, const number *xs, const number *ys, unaliased vxs, unaliased vys,
     const uint8_t *stuck, const double *born, Py_ssize_t count, const Source *source,
 ) noexcept nogil:
-    cdef real centre_x = <real>source.x, centre_y = <real>source.y, speck = <real>SPECK
-    cdef real pull = <real>source.pull, swirl = <real>source.swirl, nothing = 0
-    cdef real per_radius = <real>source.per_radius, dx, dy, weight
-    cdef float dither = <float>source.dither
-    cdef number most = <number>source.max_speed
+    # `scaled_inverse_root` leaves out this factor, so it is put into the constants.
+    cdef double gain = GAIN if real is float else 1
+    cdef real centre_x = <real>source.x, centre_y = <real>source.y, nothing = 0
+    cdef real pull = <real>(source.pull * gain), swirl = <real>(source.swirl * gain)
+    cdef real per_radius = <real>(source.per_radius / gain), dx, dy, weight, inward, around
+    cdef real slope = SLOPE, level = LEVEL
+    cdef int32_t dither = source.dither, bits = source.extra_bits
     cdef double until = source.until
     cdef Py_ssize_t i
     for i in range(count):
         dx, dy = centre_x - <real>xs[i], centre_y - <real>ys[i]
         # (1 - distance / radius) / distance, which also makes (dx, dy) a unit vector.
-        if real is float:
-            weight = <float>1 / sqrtf(dx * dx + dy * dy + speck)
-        else:
-            weight = 1 / sqrt(dx * dx + dy * dy + speck)
+        weight = scaled_inverse_root(<real>(dx * dx + dy * dy), slope, level)
         weight = max(weight - per_radius, nothing)
         if stuck != NULL:
             weight = nothing if stuck[i] else weight
         if number is double:
             if born != NULL:
                 weight *= max(until - born[i], 0.0)
-        dx, dy = dx * weight, dy * weight
-        (<number *>vxs)[i] = kicked((<number *>vxs)[i], pull * dx + swirl * dy, dither, most)
-        (<number *>vys)[i] = kicked((<number *>vys)[i], pull * dy - swirl * dx, dither, most)
+        inward, around = pull * weight, swirl * weight
+        if number is int32_t:
+            (<int32_t *>vxs)[i] += <int32_t>(inward * dx + around * dy) + dither >> bits
+            (<int32_t *>vys)[i] += <int32_t>(inward * dy - around * dx) + dither >> bits
+        else:
+            (<number *>vxs)[i] += <number>(inward * dx + around * dy)
+            (<number *>vys)[i] += <number>(inward * dy - around * dx)
 
 
-cdef inline number kicked(number velocity, real gain, float dither, number most) noexcept nogil:
-    if number is int32_t:
-        velocity += <int32_t>(<float>gain + copysignf(dither, <float>gain))
+cdef inline real scaled_inverse_root(real square, real slope, real level) noexcept nogil:
+    """1 / sqrt(square), but in float32 divided by GAIN. It is finite at 0.
+
+    A square root and a division would cost more than all the rest of a particle's frame.
+    """
+    cdef uint32_t bits
+    cdef float guess, ratio
+    if real is double:
+        return 1 / sqrt(square + SPECK)
     else:
-        velocity += <number>gain
-    return min(max(velocity, <number>-most), most)
+        memcpy(&bits, &square, sizeof(bits))
+        bits = INVERSE_ROOT_MAGIC - (bits >> 1)
+        memcpy(&guess, &bits, sizeof(bits))
+        ratio = square * guess * guess
+        return guess * (ratio * (ratio - slope) + level)

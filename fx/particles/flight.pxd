@@ -4,11 +4,11 @@
 
 from libc.math cimport floor, floorf, rint
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from fx.core.compiler cimport always_inline_void, trailing_zeros, unaliased
-from fx.particles.collisions cimport Move, clamped, collide, is_at_rest, is_within
-from fx.particles.hits cimport HitList
+from fx.particles.collisions cimport any_laws, clamped, collide, exact, if_tiled, is_within
+from fx.particles.hits cimport WALL_HITS, HitList, make_room
 from fx.particles.physics cimport (
     AGEING_BITS,
     FIXED,
@@ -18,31 +18,46 @@ from fx.particles.physics cimport (
     REACH,
     X,
     Y,
+    Bounds,
     Grid,
     Laws,
+    WholeLaws,
     number,
 )
 from fx.particles.pool cimport BLOCK, Columns, is_stuck
 
+cdef enum:
+    # Added to a whole float32 of magnitude under 2**22, this leaves the integer in the low bits.
+    INTEGER_MAGIC = 3 << 22
+    INTEGER_MAGIC_BITS = 0x4B400000
+    WORD_FLAGS = 64
+    USUAL_EVENTS = 3  # among WORD_FLAGS
+
 # Which particles of a block need a closer look.
 cdef struct Events:
-    uint8_t flags[BLOCK + 8]
-    uint16_t indices[BLOCK]
+    uint8_t flags[BLOCK]
+    uint16_t indices[BLOCK + 1]
 
 
-cdef inline float whole_pixel(number place, double pixels_per_unit) noexcept nogil:
+cdef inline int32_t whole_pixel(number place, double pixels_per_unit) noexcept nogil:
+    """Right for the living. Unlike a cast, it is defined for the dead, however far they drift."""
+    cdef float whole
+    cdef int32_t bits
     if number is int32_t:
-        return <float>(place >> POSITION_BITS)
-    elif number is float:
-        return floorf(place)
+        return place >> POSITION_BITS
     else:
-        return <float>floor(place * pixels_per_unit)
+        if number is float:
+            whole = floorf(place) + <float>INTEGER_MAGIC
+        else:
+            whole = <float>floor(place * pixels_per_unit) + <float>INTEGER_MAGIC
+        memcpy(&bits, &whole, sizeof(bits))
+        return bits - INTEGER_MAGIC_BITS
 
 
 cdef inline int32_t cell_of(const Grid *grid, int axis, number place) noexcept nogil:
-    cdef float pixel = whole_pixel(place, grid.pixels_per_unit)
-    cdef float cell = (pixel + grid.cell_offset[axis]) * grid.cells_per_pixel
-    return <int32_t>min(max(cell, <float>0), <float>(grid.cells[axis] - 1))
+    cdef int32_t pixel = whole_pixel(place, grid.pixels_per_unit) + grid.pixel_offset[axis]
+    pixel = min(max(pixel, 0), grid.last_pixel[axis])
+    return <int32_t>(<float>pixel * grid.cells_per_pixel)
 
 
 cdef inline void flag_near_tiles(
@@ -51,6 +66,7 @@ cdef inline void flag_near_tiles(
 ) noexcept nogil:
     """Also flag each live move whose first and last cells span a solid, or are not neighbours."""
     cdef uint32_t places[BLOCK]
+    cdef uint8_t near[BLOCK]
     cdef int32_t column, row, from_column, from_row, across, down, place
     cdef int32_t long_move = 4 * grid.cells[X] * grid.cells[Y] - 1
     cdef Py_ssize_t i
@@ -60,28 +76,34 @@ cdef inline void flag_near_tiles(
         across = max(column, from_column) - min(column, from_column)
         down = max(row, from_row) - min(row, from_row)
         place = min(row, from_row) * grid.cells[X] + min(column, from_column)
-        place = long_move if across | down > 1 else 4 * place + 2 * down + across
-        places[i] = place if coolings[i] else 0  # The first is a cell of the empty border.
+        places[i] = long_move if across | down > 1 else 4 * place + 2 * down + across
     for i in range(count):
-        flags[i] |= grid.near[places[i]]
+        near[i] = grid.near[places[i]]
+    for i in range(count):
+        flags[i] |= near[i] & <uint8_t>coolings[i]  # Cooling is odd in the living.
 
 
 cdef inline Py_ssize_t list_flagged(Events *events, Py_ssize_t count) noexcept nogil:
     """Fill `indices` from `flags`, which are 0 or 1, and return how many there are."""
-    cdef uint64_t eight = 0, bits
-    cdef Py_ssize_t start, word, bit, found = 0
-    memcpy(events.flags + count, &eight, 8)
-    # 64 flags share a word, and so one hard-to-predict branch: bit 8 * i + j is flag i of word j.
-    for start in range(0, count, 64):
-        bits = 0
-        for word in range(min((count - start + 7) // 8, 8)):
-            memcpy(&eight, events.flags + start + 8 * word, 8)
-            bits |= eight << word
-        while bits:
-            bit = trailing_zeros(bits)
-            events.indices[found] = start + bit % 8 * 8 + bit // 8
-            found += 1
-            bits &= bits - 1
+    cdef uint64_t eight, bits, last_bit = 1ULL << WORD_FLAGS - 1
+    cdef size_t bit, found = 0
+    cdef Py_ssize_t _, word, start, group
+    if count % WORD_FLAGS:
+        memset(events.flags + count, 0, WORD_FLAGS - count % WORD_FLAGS)
+    for word in range((count + WORD_FLAGS - 1) // WORD_FLAGS):
+        start, bits = word * WORD_FLAGS, 0
+        for group in range(8):  # Bit 8 * i + j is flag i of group j.
+            memcpy(&eight, events.flags + start + 8 * group, 8)
+            bits |= eight << group
+        # The first few are taken whether they are there or not: a branch could not be predicted.
+        while True:
+            for _ in range(USUAL_EVENTS):
+                bit = trailing_zeros(bits | last_bit)
+                events.indices[found] = start + bit % 8 * 8 + bit // 8
+                found += bits != 0
+                bits &= bits - 1
+            if not bits:
+                break
     return found
 
 
@@ -119,24 +141,37 @@ cdef inline uint32_t lead_heat(uint32_t heat, uint32_t cooling, uint32_t ageing)
     return heat - (cooling >> AGEING_BITS) * ageing
 
 
-cdef inline void show_one(
-    const Laws *laws, const Columns *source, Py_ssize_t i, number *x, number *y
+cdef inline always_inline_void show_one(
+    const Laws *laws, const Laws *tiled, const Columns *source, Py_ssize_t i, number *x, number *y
 ) noexcept nogil:
     """Where a particle that is not stuck is now."""
+    if number is int32_t:
+        show_exactly(<int64_t>0, <WholeLaws *>&laws.whole, laws, tiled, source, i, x, y)
+    else:
+        show_exactly(<double>0, <Laws *>laws, laws, tiled, source, i, x, y)
+
+
+cdef inline always_inline_void show_exactly(
+    exact _type, any_laws *limits, const Laws *laws, const Laws *tiled, const Columns *source,
+    Py_ssize_t i, number *x, number *y,
+) noexcept nogil:
     cdef number factor = <number>laws.lead.factor
     cdef number from_x = (<number *>source.x)[i], from_y = (<number *>source.y)[i]
     cdef number dx = lead_step((<number *>source.vx)[i], gravity_for_lead(laws, X, factor), factor)
     cdef number dy = lead_step((<number *>source.vy)[i], gravity_for_lead(laws, Y, factor), factor)
-    cdef double reach = REACH * laws.unit
-    cdef Move move
-    move.start[X], move.start[Y], move.velocity[X], move.velocity[Y] = from_x, from_y, dx, dy
-    if number is int32_t:
-        move.end[X], move.end[Y] = <double>from_x + dx, <double>from_y + dy
+    cdef exact reach = <exact>(REACH * laws.unit)
+    cdef exact start[2]
+    cdef exact end[2]
+    cdef exact step[2]
+    cdef bint resting
+    start[X], start[Y], step[X], step[Y] = <exact>from_x, <exact>from_y, <exact>dx, <exact>dy
+    if number is float:  # Rounded as the vector loop rounds it.
+        end[X], end[Y] = <exact><float>(from_x + dx), <exact><float>(from_y + dy)
     else:
-        move.end[X], move.end[Y] = <number>(from_x + dx), <number>(from_y + dy)
-    collide(laws, &move, NULL)
-    x[0] = <number>clamped(move.end[X], -reach, reach)
-    y[0] = <number>clamped(move.end[Y], -reach, reach)
+        end[X], end[Y] = start[X] + step[X], start[Y] + step[Y]
+    collide(limits, tiled, &start[0], &end[0], &step[0], &resting, NULL)
+    x[0] = <number>clamped(end[X], <exact>-reach, reach)
+    y[0] = <number>clamped(end[Y], <exact>-reach, reach)
 
 
 cdef inline always_inline_void lead_column(
@@ -168,7 +203,18 @@ cdef inline void show_block(
     for event in range(find_events(laws, from_x, from_y, x, y, source.cooling, count, &events)):
         i = events.indices[event]
         if heat[i] and not is_stuck(source, i):
-            show_one(laws, source, i, x + i, y + i)
+            show_one(laws, if_tiled(laws), source, i, x + i, y + i)
+
+
+cdef inline void show_any(
+    const Laws *laws, const Columns *source, Py_ssize_t count, const Columns *shown
+) noexcept nogil:
+    if laws.format == FIXED:
+        show_block(laws, source, count, <int32_t *>shown.x, <int32_t *>shown.y, shown.heat)
+    elif laws.format == FLOAT32:
+        show_block(laws, source, count, <float *>shown.x, <float *>shown.y, shown.heat)
+    else:
+        show_block(laws, source, count, <double *>shown.x, <double *>shown.y, shown.heat)
 
 
 # The newborn are doubles. Each has its position and velocity as of `born`, and the heat that it
@@ -208,7 +254,9 @@ cdef inline void fly_block(
     cdef double *vy = <double *>young.vy
     cdef double reach = REACH * laws.unit
     cdef Events events
-    cdef Move move
+    cdef double start[2]
+    cdef double end[2]
+    cdef double velocity[2]
     cdef Py_ssize_t i, event
     cdef bint resting
     memcpy(from_x, x, count * sizeof(double))
@@ -220,16 +268,16 @@ cdef inline void fly_block(
         if not young.cooling[i]:
             x[i] = y[i] = vx[i] = vy[i] = 0
             continue
-        move.start[X], move.start[Y], move.end[X], move.end[Y] = from_x[i], from_y[i], x[i], y[i]
-        move.velocity[X], move.velocity[Y] = vx[i], vy[i]
-        move.landed = False
+        start[X], start[Y], end[X], end[Y] = from_x[i], from_y[i], x[i], y[i]
+        velocity[X], velocity[Y], resting = vx[i], vy[i], False
         if not is_stuck(young, i):
-            collide(laws, &move, hits)
-        x[i], y[i] = clamped(move.end[X], -reach, reach), clamped(move.end[Y], -reach, reach)
-        vx[i], vy[i] = move.velocity[X], move.velocity[Y]
-        if until == 1:
-            resting = is_at_rest(laws, &move)
-            if resting and laws.sticks:
-                vx[i], vy[i], young.stuck[i] = 0, 0, True
-            elif resting or not is_within(&laws.range, move.end, 0):
-                young.heat[i] = 0
+            make_room(hits, WALL_HITS)
+            collide(<Laws *>laws, if_tiled(laws), &start[0], &end[0], &velocity[0], &resting, hits)
+        x[i], y[i] = clamped(end[X], <double>-reach, reach), clamped(end[Y], <double>-reach, reach)
+        vx[i], vy[i] = velocity[X], velocity[Y]
+        if until < 1:
+            continue
+        if resting and laws.sticks:
+            vx[i], vy[i], young.stuck[i] = 0, 0, True
+        elif resting or not is_within(<Bounds *>&laws.range, &end[0], <double>0):
+            young.heat[i] = 0

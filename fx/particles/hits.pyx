@@ -4,11 +4,13 @@ import numpy as np
 
 cimport cython
 from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
-from libc.string cimport memcpy
+
+from fx.particles.physics cimport Laws
 
 cdef enum:
-    POINT_BYTES = 2 * 8
-    SPARE = 4  # a list with this many times the room that it used gives the memory back
+    # A list gives its memory back if it has SPARE times the room that it used, and KEPT_ROOM more.
+    SPARE = 4
+    KEPT_ROOM = 48
 
 
 @cython.final
@@ -23,59 +25,102 @@ cdef class Hits:
 
     def __dealloc__(self):
         for thread in range(self.threads):
-            PyMem_RawFree(self.lists[thread].points)
+            PyMem_RawFree(self.lists[thread].hits)
         PyMem_RawFree(self.lists)
-        PyMem_RawFree(self.early.points)
+        PyMem_RawFree(self.early.hits)
 
     @property
     def nbytes(self):
         room = self.early.room + sum([self.lists[thread].room for thread in range(self.threads)])
-        return room * POINT_BYTES
+        found = [points.nbytes for points in (self.found, self.found_early) if points is not None]
+        return room * sizeof(Hit) + sum(found)
 
-    def add(self, double x, double y):
-        """Record a point given in the pool's units."""
-        record(self.lists, self.laws, [x, y])
+    def add(self, int surface, start, end):
+        """Record a move, in the pool's units and before it bounces, that crossed a wall along the
+        axis `surface`. For a tile, `surface` is TILE and `end` is where it met it."""
+        make_room(self.lists, 1)
+        record(self.lists, surface, start[X], start[Y], end[X], end[Y])
 
-    def extend(self, const double[:] xs, const double[:] ys):
-        for i in range(min(xs.shape[0], ys.shape[0])):
-            record(self.lists, self.laws, [xs[i], ys[i]])
+    def extend(self, int surface, const double[:, :] starts, const double[:, :] ends):
+        """The same for (2, n) arrays."""
+        if starts.shape[0] != 2 or ends.shape[0] != 2 or starts.shape[1] != ends.shape[1]:
+            raise ValueError("starts and ends must both have shape (2, n)")
+        for i in range(ends.shape[1]):
+            make_room(self.lists, 1)
+            record(self.lists, surface, starts[X, i], starts[Y, i], ends[X, i], ends[Y, i])
 
     def points(self):
         """(k, 2) pixels, sorted so that neither the backend nor the threads show in the order."""
-        points = np.concatenate([array_of(&self.lists[thread]) for thread in range(self.threads)])
+        for thread in range(self.threads):
+            if self.lists[thread].incomplete:
+                raise MemoryError("there was not enough memory to record every hit")
+        self.find_points()
+        points = np.empty((0, 2)) if self.found is None else self.found.copy()
         points.view(np.complex128).sort(axis=0)  # By x, then y.
         return points
 
     def save(self):
-        return self.points(), array_of(&self.early)
+        self.find_points()
+        return self.found, self.found_early
 
-    def load(self, const double[:, :] points, const double[:, :] early):
-        cdef Laws pixels
-        pixels.pixel, pixels.origin[X], pixels.origin[Y] = 1, 0, 0
-        for i in range(points.shape[0]):
-            record(self.lists, &pixels, [points[i, X], points[i, Y]])
-        for i in range(early.shape[0]):
-            record(&self.early, &pixels, [early[i, X], early[i, Y]])
+    def load(self, found, found_early):
+        self.found, self.found_early = found, found_early
 
-    cdef void begin_step(self) noexcept:
+    cdef int begin_step(self) except -1:
         for thread in range(self.threads):
             empty(&self.lists[thread])
+        self.found, self.found_early = self.found_early, None
         if self.early.room:
             self.lists[0], self.early = self.early, self.lists[0]
             empty(&self.early)
+        return 0
+
+    cdef int set_physics(self, Physics physics) except -1:
+        self.find_points()  # While the walls and the origin are those of the moves.
+        self.physics = physics
+        return 0
+
+    cdef int find_points(self) except -1:
+        for thread in range(self.threads):
+            self.found = with_points(self.found, &self.lists[thread], self.physics)
+        self.found_early = with_points(self.found_early, &self.early, self.physics)
+        return 0
 
 
 cdef void empty(HitList *hits) noexcept:
-    if hits.room > max(SPARE * hits.count, <Py_ssize_t>FIRST_ROOM):
-        PyMem_RawFree(hits.points)
-        hits.points, hits.room = NULL, 0
-    hits.count, hits.incomplete = 0, False
+    if hits.room > SPARE * hits.count + KEPT_ROOM:
+        PyMem_RawFree(hits.hits)
+        hits.hits, hits.room = NULL, 0
+    hits.count = hits.taken = hits.incomplete = 0
 
 
-cdef array_of(const HitList *hits):
-    if hits.incomplete:
-        raise MemoryError("there was not enough memory to record every hit")
-    cdef double[:, ::1] points = np.empty((hits.count, 2))
-    if hits.count:
-        memcpy(&points[0, 0], hits.points, hits.count * POINT_BYTES)
-    return points.base
+cdef with_points(found, HitList *hits, Physics physics):
+    """`found`, and the points of the hits that have not been taken yet."""
+    if hits.taken == hits.count:
+        return found
+    cdef const Laws *laws = &physics.laws
+    cdef double[:, ::1] points = np.empty((hits.count - hits.taken, 2))
+    cdef double point[2]
+    cdef Py_ssize_t i
+    cdef int axis
+    for i in range(points.shape[0]):
+        find_point(laws, hits.hits + hits.taken + i, point)
+        for axis in range(2):
+            points[i, axis] = point[axis] * laws.pixel + laws.origin[axis]
+    found = points.base if found is None else np.concatenate([found, points.base])
+    hits.taken = hits.count
+    return found
+
+
+cdef void find_point(const Laws *laws, const Hit *hit, double *point) noexcept:
+    point[X], point[Y] = hit.end[X], hit.end[Y]
+    if hit.surface != X and hit.surface != Y:
+        return
+    cdef int axis = hit.surface, other = 1 - axis
+    cdef double low = laws.walls.low[axis], high = laws.walls.high[axis]
+    cdef double share, start = hit.start[axis], end = hit.end[axis], across = hit.start[other]
+    point[axis] = high if 2 * end > low + high else low
+    if end != start:
+        share = min(max((point[axis] - start) / (end - start), 0.0), 1.0)
+        across += share * (point[other] - across)
+    point[other] = min(max(across, laws.walls.low[other]), laws.walls.high[other])

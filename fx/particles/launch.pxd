@@ -7,7 +7,7 @@ from fx.particles.pool cimport Pool
 cdef struct Span:
     double low, width
 
-# In pixels, seconds and degrees.
+# Given in pixels, seconds and degrees.
 cdef struct Spray:
     Span speed, angle, life
     double radius, dx, dy, height  # as in areas.Extent
@@ -32,7 +32,7 @@ cdef struct Site:
 
 
 cdef int launch(
-    Pool pool, const Site *site, const Spray *spray, const Births *births, Py_ssize_t count
+    Pool pool, const Site *site, const Spray *given, const Births *births, Py_ssize_t count
 ) except -1
 
 cdef int place_given(

@@ -4,12 +4,12 @@ A random value is a hash of the particle's serial number, not the next of a sequ
 vectorise, and a stream gives the same particles however its time is cut into frames.
 """
 
-from libc.math cimport M_PI, ceil, fabs, floor, fmod, sqrtf
+from libc.math cimport M_PI, ceil, fabs, fmod, sqrtf
 from libc.stdint cimport UINT32_MAX, int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from fx.particles.physics cimport FLOAT64, RANGE, X, Y
-from fx.particles.pool cimport BLOCK, Block, columns_of
+from fx.particles.pool cimport BLOCK, Block, block_length, blocks_in, columns_of
 
 # Each has random values of its own.
 cdef enum Quantity:
@@ -22,8 +22,10 @@ cdef enum:
 
 # Of a tick: a life that is this much over a whole number of them is a rounding error.
 cdef double TICK_TOLERANCE = 1e-6
+# In ticks. A life this long has the least cooling, 1, and so no end: see `rekindle`.
+cdef double ENDLESS = UINT32_MAX - 2
 
-# A block of particles on its way: positions in pixels, velocities in pixels per second.
+# A block of particles on its way, in the pool's units and in ticks.
 cdef struct Batch:
     Block block
     double life[BLOCK]
@@ -33,17 +35,23 @@ cdef struct Batch:
 
 
 cdef int launch(
-    Pool pool, const Site *site, const Spray *spray, const Births *births, Py_ssize_t count
+    Pool pool, const Site *site, const Spray *given, const Births *births, Py_ssize_t count
 ) except -1:
     """Fill `count` reserved slots at random. A birth out of range fills its slot dead."""
+    cdef Spray spray = in_pool_units(given, site)
     cdef Batch batch
-    cdef Py_ssize_t start
-    for start in range(0, count, BLOCK):
-        begin(&batch, births, start, min(<Py_ssize_t>BLOCK, count - start))
-        scatter(&batch, spray)
-        aim(&batch, spray)
+    cdef Py_ssize_t nth, start
+    cdef bint safe
+    for nth in range(blocks_in(count)):
+        start = nth * BLOCK
+        begin(&batch, site, births, start, block_length(start, count))
+        safe = is_safe(&batch, site, &spray)
+        scatter(&batch, &spray)
+        aim(&batch, &spray)
         draw_from(&batch, LIFE, spray.life, batch.life)
-        finish(&batch, site)
+        kindle(&batch)
+        if not safe:
+            enforce_limits(&batch, site)
         pool.append(columns_of(&batch.block), batch.count, FLOAT64)
     return 0
 
@@ -61,44 +69,107 @@ cdef int place_given(
     cdef Py_ssize_t i = 0, taken, placed = 0, count = positions.shape[0]
     cdef bint own_velocity = velocities.shape[0] > 1, own_life = lives.shape[0] > 1
     while i < count and placed < room:
-        begin(&batch, births, placed, min(<Py_ssize_t>BLOCK, room - placed))
+        begin(&batch, site, births, placed, block_length(placed, room))
         taken = 0
         while i < count and taken < batch.count:
-            block.x[taken], block.y[taken] = positions[i, X], positions[i, Y]
-            block.vx[taken] = velocities[i * own_velocity, X]
-            block.vy[taken] = velocities[i * own_velocity, Y]
-            batch.life[taken] = lives[i * own_life, 0]
-            taken += is_in_range(site.newest, positions[i, X], positions[i, Y])
+            block.x[taken] = place_of(site, X, positions[i, X])
+            block.y[taken] = place_of(site, Y, positions[i, Y])
+            block.vx[taken] = velocity_of(site, velocities[i * own_velocity, X])
+            block.vy[taken] = velocity_of(site, velocities[i * own_velocity, Y])
+            batch.life[taken] = ticks_of(site, lives[i * own_life, 0])
+            taken += is_in_range(site, block.x[taken], block.y[taken], 0)
             i += 1
         batch.count = taken
-        finish(&batch, site)
+        kindle(&batch)
+        enforce_limits(&batch, site)
         pool.append(columns_of(block), taken, FLOAT64)
         placed += taken
     return 0
 
 
-cdef inline bint is_in_range(const double *newest, double x, double y) noexcept:
-    return (fabs(x - newest[X]) <= RANGE) & (fabs(y - newest[Y]) <= RANGE)
+cdef inline double place_of(const Site *site, int axis, double pixels) noexcept:
+    return (pixels - site.laws.origin[axis]) * site.laws.unit
 
 
-cdef void begin(Batch *batch, const Births *given, Py_ssize_t start, Py_ssize_t count) noexcept:
-    """Set when and where each is born, and its look."""
-    cdef Births births = given[0]
+cdef inline double velocity_of(const Site *site, double per_second) noexcept:
+    return per_second / site.tick_rate * site.laws.speed_unit
+
+
+cdef inline double ticks_of(const Site *site, double seconds) noexcept:
+    return min(seconds * site.tick_rate, ENDLESS)
+
+
+cdef Spray in_pool_units(const Spray *spray, const Site *site) noexcept:
+    cdef double unit = site.laws.unit, shortest = ticks_of(site, spray.life.low)
+    cdef double longest = ticks_of(site, spray.life.low + spray.life.width)
+    cdef Spray scaled
+    scaled.speed.low = velocity_of(site, spray.speed.low)
+    scaled.speed.width = velocity_of(site, spray.speed.width)
+    scaled.angle, scaled.life.low, scaled.life.width = spray.angle, shortest, longest - shortest
+    scaled.radius, scaled.height = spray.radius * unit, spray.height * unit
+    scaled.dx, scaled.dy = spray.dx * unit, spray.dy * unit
+    return scaled
+
+
+cdef inline bint is_in_range(const Site *site, double x, double y, double margin) noexcept:
+    cdef double reach = RANGE * site.laws.unit - margin
+    cdef double dx = x - place_of(site, X, site.newest[X])
+    cdef double dy = y - place_of(site, Y, site.newest[Y])
+    return (fabs(dx) <= reach) & (fabs(dy) <= reach)
+
+
+cdef bint is_safe(const Batch *batch, const Site *site, const Spray *spray) noexcept:
+    """Whether no birth that is scattered from these places can be beyond a limit."""
+    cdef const Block *block = &batch.block
+    cdef double spread = spray.radius + fabs(spray.dx) + fabs(spray.dy) + spray.height
+    return (
+        is_in_range(site, block.x[0], block.y[0], spread)
+        and is_in_range(site, block.x[batch.count - 1], block.y[batch.count - 1], spread)
+        and spray.speed.low + spray.speed.width <= site.laws.max_speed
+        and spray.life.low + spray.life.width <= EXACT_TICKS
+    )
+
+
+cdef void enforce_limits(Batch *batch, const Site *site) noexcept:
     cdef Block *block = &batch.block
-    cdef double born, first = births.index + start
+    cdef double most = site.laws.max_speed
+    cdef Py_ssize_t i
+    for i in range(batch.count):
+        if batch.life[i] > EXACT_TICKS:
+            block.heat[i] = (UINT32_MAX // block.cooling[i] - 1) * block.cooling[i]
+        if not (fabs(block.vx[i]) <= most and fabs(block.vy[i]) <= most):
+            block.vx[i] = block.vy[i] = 0
+            block.heat[i] = block.cooling[i] = UINT32_MAX  # It dies in its first whole tick.
+        if not is_in_range(site, block.x[i], block.y[i], 0):
+            block.x[i] = block.y[i] = block.heat[i] = block.cooling[i] = 0
+
+
+cdef void begin(
+    Batch *batch, const Site *site, const Births *births, Py_ssize_t start, Py_ssize_t count
+) noexcept:
+    """Set when and where each is born, and its look."""
+    cdef Block *block = &batch.block
+    cdef double x = place_of(site, X, births.place[X]), pace_x = births.pace[X] * site.laws.unit
+    cdef double y = place_of(site, Y, births.place[Y]), pace_y = births.pace[Y] * site.laws.unit
+    cdef double first = births.index + start, interval = births.interval, epoch = births.epoch
+    cdef double place_time = births.place_time
     cdef float shares[BLOCK]
-    cdef int32_t i
+    cdef int32_t i, length = <int32_t>count
     batch.count, batch.key, batch.serial = count, births.key, births.serial + start
-    for i in range(<int32_t>count):
-        born = min(max((first + i) * births.interval + births.epoch, 0.0), 1.0)
-        block.born[i] = born
-        block.x[i] = births.place[X] + births.pace[X] * (born - births.place_time)
-        block.y[i] = births.place[Y] + births.pace[Y] * (born - births.place_time)
+    for i in range(length):
+        block.born[i], block.x[i], block.y[i] = epoch, x, y
+    if interval:
+        for i in range(length):
+            block.born[i] = min((first + i) * interval + epoch, 1.0)
+    if pace_x or pace_y:
+        for i in range(length):
+            block.x[i] += pace_x * (block.born[i] - place_time)
+            block.y[i] += pace_y * (block.born[i] - place_time)
     memset(block.look, births.look, BLOCK)
     memset(block.turn, 0, BLOCK)
     if births.spins:
         random_shares(batch, FIRST_TURN, shares)
-        for i in range(<int32_t>count):
+        for i in range(length):
             block.turn[i] = <uint8_t>(shares[i] * 256)
 
 
@@ -177,53 +248,26 @@ cdef void random_directions(
     random_shares(batch, quantity, shares)
     for i in range(batch.count):
         turned = low + width * shares[i]
-        quarters = <int32_t>(turned + one / 2)
+        quarters = <int32_t>(turned + <float>0.5)
         rest = (turned - <float>quarters) * <float>(M_PI / 2)
         square = rest * rest
-        sine = rest * (one - square * (one / 6 - square * (one / 120 - square * (one / 5040))))
-        cosine = one / 24 - square * (one / 720 - square * (one / 40320))
-        cosine = one - square * (one / 2 - square * cosine)
+        sine = <float>(1.0 / 120) - square * <float>(1.0 / 5040)
+        sine = rest * (one - square * (<float>(1.0 / 6) - square * sine))
+        cosine = <float>(1.0 / 720) - square * <float>(1.0 / 40320)
+        cosine = one - square * (<float>0.5 - square * (<float>(1.0 / 24) - square * cosine))
         cosine, sine = (-sine if quarters & 1 else cosine), (cosine if quarters & 1 else sine)
         cosines[i] = -cosine if quarters & 2 else cosine
         sines[i] = -sine if quarters & 2 else sine
 
 
-cdef void finish(Batch *batch, const Site *site) noexcept:
-    """Convert to the pool's units, and give each its heat."""
-    cdef Block *block = &batch.block
-    cdef double origin_x = site.laws.origin[X], origin_y = site.laws.origin[Y]
-    cdef double unit = site.laws.unit, speed_unit = site.laws.speed_unit, rate = site.tick_rate
-    cdef double max_speed = site.laws.max_speed, vx, vy, ticks
-    cdef double newest[2]
-    cdef bint accepted, sane
-    cdef Py_ssize_t i
-    newest[X], newest[Y] = site.newest[X], site.newest[Y]
-    for i in range(batch.count):
-        accepted = is_in_range(newest, block.x[i], block.y[i])
-        vx, vy = block.vx[i] / rate * speed_unit, block.vy[i] / rate * speed_unit
-        sane = (fabs(vx) <= max_speed) & (fabs(vy) <= max_speed)
-        block.x[i] = (block.x[i] - origin_x) * unit if accepted else 0
-        block.y[i] = (block.y[i] - origin_y) * unit if accepted else 0
-        block.vx[i], block.vy[i] = vx if sane else 0, vy if sane else 0
-        ticks = batch.life[i] * rate if sane else 0
-        batch.life[i] = ticks if accepted else -1
-    kindle(batch)
-
-
 cdef void kindle(Batch *batch) noexcept:
-    """Set heat as of the next tick, from a life in ticks; or to 0, from a negative one.
-
-    A life is rounded up to end on a tick, and lasts at least one whole tick.
-    """
+    """Set heat as of the next tick. A life is rounded up to end on a tick after that."""
     cdef Block *block = &batch.block
-    cdef double first, ticks, cooling, full = UINT32_MAX
+    cdef double first, ticks, full = UINT32_MAX, tolerance = TICK_TOLERANCE
+    cdef uint32_t cooling
     cdef Py_ssize_t i
     for i in range(batch.count):
         first = 1 - block.born[i]
-        ticks = min(max(ceil(batch.life[i] - first - TICK_TOLERANCE), 1.0), full - 1)
-        cooling = 2 * floor((full / (ticks + first) - 1) / 2) + 1  # The odd number at or below.
-        cooling = cooling if batch.life[i] >= 0 else 0
-        block.cooling[i], block.heat[i] = <uint32_t>cooling, <uint32_t>(ticks * cooling)
-    for i in range(batch.count):
-        if batch.life[i] > EXACT_TICKS:
-            block.heat[i] = (UINT32_MAX // block.cooling[i] - 1) * block.cooling[i]
+        ticks = max(ceil(batch.life[i] - first - tolerance), 1.0)
+        cooling = (<uint32_t>(full / (ticks + first)) - 1) | 1  # The odd number at or below.
+        block.cooling[i], block.heat[i] = cooling, <uint32_t>ticks * cooling

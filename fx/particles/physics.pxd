@@ -20,6 +20,8 @@ cpdef enum:
     MAX_SPEED = 8_192
     # A particle that bounces this often in one tick goes no further in it.
     MAX_BOUNCES = 8
+    # For `Hits`, in place of the axis of a wall.
+    TILE = 2
 
 cdef enum NumberFormat:
     FIXED, FLOAT32, FLOAT64
@@ -37,15 +39,26 @@ cdef struct Bounds:
     double low[2]
     double high[2]
 
+cdef struct WholeBounds:
+    int64_t low[2]
+    int64_t high[2]
+
+# What a bounce needs of the Laws, as integers, so that fixed point need not convert them each time.
+cdef struct WholeLaws:
+    NumberFormat format
+    WholeBounds walls, range
+    int64_t restitution, rest_speed, max_speed, inset, slack
+
 cdef struct Grid:
     const uint8_t *solid  # NULL without tiles
     int64_t tiles[2]
     double corner[2]
     double tile_size, pixels_per_unit
-    # See `_near` in tiles.py. A pixel's cell is (pixel + cell_offset) * cells_per_pixel.
+    # See `_near` in tiles.py. A pixel's cell is (pixel + pixel_offset) * cells_per_pixel.
     const uint8_t *near
     int32_t cells[2]
-    float cell_offset[2]
+    int32_t pixel_offset[2]
+    int32_t last_pixel[2]
     float cells_per_pixel
 
 # How to show a particle `share` of a tick after its last one.
@@ -67,6 +80,7 @@ cdef struct Laws:
     bint sticks
     Bounds walls
     Grid grid
+    WholeLaws whole
     # These change from tick to tick.
     double gravity[2]
     int32_t drag_dither, step_dither

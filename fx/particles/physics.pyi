@@ -15,6 +15,7 @@ LEASH: int
 REACH: int
 MAX_SPEED: int
 MAX_BOUNCES: int
+TILE: int
 
 Forces: TypeAlias = tuple[float, float, int]
 

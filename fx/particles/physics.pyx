@@ -5,8 +5,9 @@ import math
 from fx.particles.rules import fine_bits
 
 cimport cython
+from libc.float cimport FLT_EPSILON
 from libc.math cimport expm1, ldexp, rint
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 #: Gravity along x and y for one tick, and the value that rounds that tick's fixed-point drag.
 Forces = tuple[float, float, int]
@@ -65,6 +66,7 @@ cdef class Physics:
             laws.drag = min(rint(ldexp(laws.loss, DRAG_BITS)), ldexp(1, DRAG_BITS) - 1)
             laws.restitution = rint(ldexp(laws.restitution, RESTITUTION_BITS))
             laws.rest_speed = max(rint(laws.rest_speed), <double>(laws.rest_speed > 0))
+        copy_as_integers(laws)
         self.place_tiles(rules.tiles)
         self.centre_range(laws.origin)
 
@@ -106,13 +108,15 @@ cdef class Physics:
         cdef double cell_size = tiles._cell_size
         cdef int axis
         grid.solid, grid.near = &solid[0, 0], &near[0, 0, 0, 0]
-        grid.tile_size, grid.cells_per_pixel = tiles.tile_size * self.laws.unit, 1 / cell_size
+        grid.tile_size = tiles.tile_size * self.laws.unit
+        # A float32 step too large, so that a cell's first pixel is never rounded out of it.
+        grid.cells_per_pixel = (1 + FLT_EPSILON) / cell_size
         grid.pixels_per_unit = self.laws.pixel
         for axis in range(2):
             grid.tiles[axis], grid.cells[axis] = solid.shape[1 - axis], near.shape[1 - axis]
             grid.corner[axis] = -self.laws.origin[axis] * self.laws.unit
-            # Past the border cell, to the middle of the pixel.
-            grid.cell_offset[axis] = self.laws.origin[axis] + cell_size + 0.5
+            grid.pixel_offset[axis] = <int32_t>(self.laws.origin[axis] + cell_size)  # The border.
+            grid.last_pixel[axis] = <int32_t>((grid.cells[axis] - 1) * cell_size)
         return 0
 
     cdef void centre_range(self, const double *launch) noexcept:
@@ -123,6 +127,8 @@ cdef class Physics:
             centre = rint(launch[axis] - laws.origin[axis])
             laws.range.low[axis] = (centre - RANGE) * laws.unit
             laws.range.high[axis] = (centre + RANGE) * laws.unit
+            laws.whole.range.low[axis] = <int64_t>laws.range.low[axis]
+            laws.whole.range.high[axis] = <int64_t>laws.range.high[axis]
             laws.calm.low[axis] = max(laws.walls.low[axis], laws.range.low[axis])
             laws.calm.high[axis] = min(laws.walls.high[axis], laws.range.high[axis])
 
@@ -145,6 +151,17 @@ cdef class Physics:
         laws.drag_dither = dither if laws.drag else 0
         laws.step_dither = dither >> DRAG_BITS - laws.fine_bits
         return along_x, along_y, laws.drag_dither
+
+
+cdef void copy_as_integers(Laws *laws) noexcept:
+    cdef WholeLaws *whole = &laws.whole
+    cdef int axis
+    for axis in range(2):
+        whole.walls.low[axis] = <int64_t>laws.walls.low[axis]
+        whole.walls.high[axis] = <int64_t>laws.walls.high[axis]
+    whole.format, whole.restitution = laws.format, <int64_t>laws.restitution
+    whole.rest_speed, whole.max_speed = <int64_t>laws.rest_speed, <int64_t>laws.max_speed
+    whole.inset, whole.slack = <int64_t>laws.inset, <int64_t>laws.slack
 
 
 cdef double wall_at(const Laws *laws, double pixels) noexcept:

@@ -92,3 +92,12 @@ cdef inline Columns columns_of(Block *block) noexcept nogil:
 
 cdef inline bint is_stuck(const Columns *columns, Py_ssize_t i) noexcept nogil:
     return columns.stuck != NULL and columns.stuck[i]
+
+
+cdef inline Py_ssize_t block_length(Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+    return min(stop - start, <Py_ssize_t>BLOCK)
+
+
+cdef inline Py_ssize_t blocks_in(Py_ssize_t count) noexcept nogil:
+    """For `range`, which Cython compiles only if its step is a literal."""
+    return (count + BLOCK - 1) // BLOCK

@@ -18,6 +18,8 @@ COLUMNS = {
 cdef enum:
     SMALLEST_SHRINK = 64  # below this many slots, giving memory back is not worth a copy
     STAGED_FROM = 50_000  # from this many slots, copying every column at once would be a hitch
+    SKEWED_FROM = 30_000
+    SKEW = 144  # slots
 
 cdef tuple NAMES = tuple(COLUMNS), CODES = tuple(COLUMNS.values())
 cdef dict FORMATS = {"i": FIXED, "f": FLOAT32, "d": FLOAT64}
@@ -62,8 +64,11 @@ cdef class Pool:
 
     @property
     def nbytes(self):
-        arrays = [self.motion, self.life, *self.arrays]
-        return sum([array.nbytes for array in arrays if array is not None])
+        held = sum([0 if array is None else array.nbytes for array in (self.motion, self.life)])
+        for array in self.arrays:
+            if array is not None:
+                held += (array if array.base is None else array.base).nbytes
+        return held
 
     def save(self):
         """Copies of the live particles' columns, by name."""
@@ -133,15 +138,17 @@ cdef class Pool:
         """Fill reserved slots from columns in this pool's format, or in doubles of its units."""
         cdef Block block
         cdef Columns narrowed
-        cdef Py_ssize_t start, length, living = 0
+        cdef Py_ssize_t nth, start, length
+        cdef uint32_t living = 0
         cdef int column
         for start in range(count):
-            living += source.cooling[start] != 0
+            living += source.cooling[start] & 1
         if format == self.format:
             self.write(source, count)
         else:
-            for start in range(0, count, BLOCK):
-                length, narrowed = min(<Py_ssize_t>BLOCK, count - start), columns_of(&block)
+            for nth in range(blocks_in(count)):
+                start = nth * BLOCK
+                length, narrowed = block_length(start, count), columns_of(&block)
                 for column in range(HEAT):
                     narrow(
                         pointers(&narrowed)[column], <double *>pointers(&source)[column] + start,
@@ -243,9 +250,14 @@ cdef class Pool:
         return 0
 
     cdef int reallocate(self, int column, Py_ssize_t slots) except -1:
+        cdef Py_ssize_t skew
         old = self.arrays[column]
         if self.widths[column] and (old is None or len(old) != slots):
-            array = empty(slots, DTYPES[CODES[column] or self.code])
+            # Large arrays all start at one place in a page, and so would share cache sets.
+            skew = column * SKEW if slots >= SKEWED_FROM else 0
+            array = empty(slots + skew, DTYPES[CODES[column] or self.code])
+            if skew:
+                array = array[skew:]
             source = pointers(&self.columns)[column]
             pointers(&self.columns)[column] = address_of(array)
             keep_used(self, column, source)

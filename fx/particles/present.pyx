@@ -5,10 +5,10 @@ import numpy as np
 from libc.stdint cimport UINT32_MAX, int32_t, uint32_t
 from libc.string cimport memcpy
 
-from fx.particles.flight cimport fly_block, show_block
+from fx.particles.flight cimport fly_block, show_any
 from fx.particles.hits cimport HitList
 from fx.particles.physics cimport FIXED, FLOAT32, FLOAT64, RANGE, X, Y, Laws, number
-from fx.particles.pool cimport BLOCK, Block, Columns, columns_of
+from fx.particles.pool cimport BLOCK, Block, Columns, block_length, blocks_in, columns_of
 
 
 cdef Pool present(Simulation simulation):
@@ -21,15 +21,11 @@ cdef Pool present(Simulation simulation):
     cdef const Laws *laws = simulation.site.laws
     cdef Block block
     cdef Columns source, scratch = columns_of(&block)
-    cdef Py_ssize_t start, count
-    for start in range(0, pool.used, BLOCK):
-        source, count = pool.columns_from(start), min(<Py_ssize_t>BLOCK, pool.used - start)
-        if pool.format == FIXED:
-            show_block(laws, &source, count, <int32_t *>block.x, <int32_t *>block.y, block.heat)
-        elif pool.format == FLOAT32:
-            show_block(laws, &source, count, <float *>block.x, <float *>block.y, block.heat)
-        else:
-            show_block(laws, &source, count, <double *>block.x, <double *>block.y, block.heat)
+    cdef Py_ssize_t nth, start, count
+    for nth in range(blocks_in(pool.used)):
+        start = nth * BLOCK
+        source, count = pool.columns_from(start), block_length(start, pool.used)
+        show_any(laws, &source, count, &scratch)
         source.x, source.y, source.heat = scratch.x, scratch.y, scratch.heat
         shown.write(source, count)
     shown.live = pool.live
@@ -43,9 +39,10 @@ cdef int show_newborn(Simulation simulation, Pool shown) except -1:
     cdef double phase = simulation.now.phase
     cdef Block block
     cdef Columns source, scratch = columns_of(&block)
-    cdef Py_ssize_t i, start, count
-    for start in range(0, nursery.used, BLOCK):
-        source, count = nursery.columns_from(start), min(<Py_ssize_t>BLOCK, nursery.used - start)
+    cdef Py_ssize_t i, nth, start, count
+    for nth in range(blocks_in(nursery.used)):
+        start = nth * BLOCK
+        source, count = nursery.columns_from(start), block_length(start, nursery.used)
         memcpy(block.x, source.x, count * sizeof(double))
         memcpy(block.y, source.y, count * sizeof(double))
         memcpy(block.vx, source.vx, count * sizeof(double))
@@ -96,6 +93,14 @@ def kill(Simulation simulation not None, mask):
         pool.restore(plain)
     simulation.pool.bury(0, simulation.kernel)
     simulation.nursery.bury(0, None)
+    simulation.tidy()
+
+
+def clear(Simulation simulation not None):
+    simulation.settle()
+    simulation.pool.clear()
+    simulation.pool.bury(0, simulation.kernel)
+    simulation.nursery.bury(simulation.nursery.live, None)
     simulation.tidy()
 
 
@@ -173,12 +178,13 @@ cdef Pool reborn(Simulation simulation, HitList *hits):
     cdef Pool pool = simulation.pool.plain(), nursery = simulation.nursery
     cdef Pool young = nursery.blank(pool.used + nursery.used, "d")
     cdef double phase = simulation.now.phase
-    cdef Py_ssize_t i, start, count
+    cdef Py_ssize_t i, nth, start, count
     cdef Block block
     cdef Columns source, scratch = columns_of(&block)
     young.dynamic, young.capacity = True, nursery.capacity
-    for start in range(0, pool.used, BLOCK):
-        source, count = pool.columns_from(start), min(<Py_ssize_t>BLOCK, pool.used - start)
+    for nth in range(blocks_in(pool.used)):
+        start = nth * BLOCK
+        source, count = pool.columns_from(start), block_length(start, pool.used)
         if pool.format == FIXED:
             widen(<int32_t *>source.x, &source, count, &block)
         elif pool.format == FLOAT32:
@@ -190,8 +196,9 @@ cdef Pool reborn(Simulation simulation, HitList *hits):
         young.append(source, count, FLOAT64)
     young.append(nursery.columns, nursery.used, FLOAT64)
     young.compact(None)
-    for start in range(0, young.used, BLOCK):
-        source, count = young.columns_from(start), min(<Py_ssize_t>BLOCK, young.used - start)
+    for nth in range(blocks_in(young.used)):
+        start = nth * BLOCK
+        source, count = young.columns_from(start), block_length(start, young.used)
         fly_block(simulation.site.laws, &source, count, phase, hits)
     simulation.accelerate(young, phase)
     for i in range(young.used):

@@ -22,7 +22,7 @@ from fx.particles.fields cimport Field, apply_fields
 from fx.particles.flight cimport fly_block
 from fx.particles.launch cimport launch, place_given, scrambled
 from fx.particles.physics cimport FLOAT64, LEASH, RANGE, X, Y
-from fx.particles.pool cimport BLOCK, BORN, LOOK, STUCK, TURN, Columns
+from fx.particles.pool cimport BLOCK, BORN, LOOK, STUCK, TURN, Columns, block_length, blocks_in
 
 cdef enum:
     # How far within its leash the origin comes, so that it need not move again at once.
@@ -144,14 +144,15 @@ cdef class Simulation:
     cdef int graduate(self) except -1:
         """Give the newborn what is left of this tick, and move them to the pool."""
         cdef Pool nursery = self.nursery
-        cdef Py_ssize_t i, start, length, count = nursery.used
+        cdef Py_ssize_t i, nth, start, length, count = nursery.used
         cdef Columns young
         if count:
             if self.pending is None:
                 count = self.pool.reserve(count, self.kernel)
             self.accelerate(nursery, 1)
-        for start in range(0, count, BLOCK):
-            young, length = nursery.columns_from(start), min(<Py_ssize_t>BLOCK, count - start)
+        for nth in range(blocks_in(count)):
+            start = nth * BLOCK
+            young, length = nursery.columns_from(start), block_length(start, count)
             fly_block(self.site.laws, &young, length, 1, self.hits.lists)
             for i in range(length):
                 young.cooling[i] = young.cooling[i] if young.heat[i] else 0
@@ -308,8 +309,9 @@ cdef class Simulation:
             self.require(STUCK)
         physics.centre_range(self.site.newest)
         physics.set_lead(self.now.phase)
-        self.rules, self.physics, self.site.tick_rate = rules, physics, rules.tick_rate
-        self.site.laws = self.hits.laws = &physics.laws
+        self.hits.set_physics(physics)
+        self.rules, self.physics = rules, physics
+        self.site.laws, self.site.tick_rate = &physics.laws, rules.tick_rate
         if self.kernel is not None:
             self.kernel.physics = physics
         return 0

@@ -236,7 +236,7 @@ class Particles(Effect):
     def clear(self) -> None:
         """End every particle. Emitters and fields go on."""
         with self._lock:
-            self.kill(np.ones(len(self), bool))
+            present.clear(self._simulation)
 
     # Launches and fields
 

@@ -24,12 +24,15 @@ def test_default_capacities():
 @pytest.mark.parametrize("impl", ["cython-fixed-static", "cython-fixed-dynamic"])
 def test_memory_through_the_explosion(impl):
     particles, timeline = fx.create("explosion", impl), []
+    twin, most_hits = fx.create("explosion", impl), 0
     for _ in range(300):
         timeline.append(particles.nbytes)
         particles.step()
-    # The rest is the palette, and 16 bytes for each of a step's hits.
+        twin.step()
+        most_hits = max(most_hits, len(twin.hits))
+    # The rest is the palette, and 20 bytes for each of a step's hits.
     assert 240_000 <= timeline[0] <= 240_000 + 1024
-    assert max(timeline) < 240_000 + 16_000
+    assert max(timeline) < 240_000 + 2048 + 1.25 * 20 * most_hits
     if CATALOG[impl].dynamic:
         assert len(set(np.round(timeline, -4))) > 3
         assert timeline[-1] < 4096

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fx.particles.hits import Hits
-from fx.particles.physics import MAX_BOUNCES, RESTITUTION_BITS, Physics
+from fx.particles.physics import MAX_BOUNCES, RESTITUTION_BITS, TILE, Physics
 
 Array = NDArray[Any]
 X, Y = AXES = 0, 1
@@ -37,19 +37,12 @@ class Surfaces:
                 low, high = self.low.item(axis), self.high.item(axis)
                 onward = forward[axis].take(hit)
                 edge = np.where(onward, high, low)
-                self.record(start.take(hit, 1), unbounced.take(hit, 1), axis, edge)
+                self.hits.extend(axis, start.take(hit, 1), unbounced.take(hit, 1))
                 place, velocity[axis][hit] = self.reflect(
                     end[axis].take(hit), velocity[axis].take(hit), edge, onward
                 )
                 end[axis][hit] = clamped(place, low, high - self.physics.inset)
         return np.asarray(forward[Y])
-
-    def record(self, start: Array, end: Array, axis: int, edge: Array) -> None:
-        other = 1 - axis
-        share = clamped(share_until(edge, start[axis], end[axis]), 0, 1)
-        across = start[other] + share * (end[other] - start[other])
-        across = clamped(across, self.low.item(other), self.high.item(other))
-        self.hits.extend(*((edge, across) if axis == X else (across, edge)))
 
     def reflect(
         self, end: Array, velocity: Array, edge: Array, forward: Array
@@ -112,7 +105,7 @@ class Surfaces:
             blocked = (along & (edge == wall)).any(axis=0)
             blocked |= self.is_solid(beyond) & ~self.is_solid(now)
             tile[:, going] = np.where(blocked, now, beyond)
-            self.hits.extend(*here[:, blocked])
+            self.hits.extend(TILE, here[:, blocked], here[:, blocked])
             axes, which = (along & blocked).nonzero()
             hit = axes, going[which]
             end[hit], velocity[hit] = self.reflect(

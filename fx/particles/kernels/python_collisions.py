@@ -4,7 +4,7 @@ from math import floor, inf
 from typing import Any
 
 from fx.particles.hits import Hits
-from fx.particles.physics import MAX_BOUNCES, RESTITUTION_BITS, Physics
+from fx.particles.physics import MAX_BOUNCES, RESTITUTION_BITS, TILE, Physics
 
 #: A value for x and one for y. Integers in fixed point.
 Pair = list[Any]
@@ -33,13 +33,9 @@ class Surfaces:
         for axis, (low, high) in enumerate(self.walls):
             if low <= end[axis] < high:
                 continue
-            other, forward, point = 1 - axis, end[axis] >= high, end[:]
-            point[axis] = high if forward else low
-            share = clamped(share_until(point[axis], start[axis], end[axis]), 0, 1)
-            across = start[other] + share * (unbounced[other] - start[other])
-            point[other] = clamped(across, *self.walls[other])
-            self.hits.add(*point)
-            self.reflect(end, velocity, axis, point[axis], forward)
+            forward = end[axis] >= high
+            self.hits.add(axis, start, unbounced)
+            self.reflect(end, velocity, axis, high if forward else low, forward)
             end[axis] = clamped(end[axis], low, high - self.physics.inset)
         return bool(unbounced[Y] >= self.physics.bottom)
 
@@ -91,7 +87,7 @@ class Surfaces:
             if not at_wall and (not self.is_solid(*beyond) or self.is_solid(*tile)):
                 tile = beyond
                 continue
-            self.hits.add(*at)
+            self.hits.add(TILE, at, at)
             self.reflect(end, velocity, axis, at[axis], forward)
             bounces, landed = bounces + 1, landed or (forward and axis == Y)
             if bounces == MAX_BOUNCES:

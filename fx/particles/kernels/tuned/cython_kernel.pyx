@@ -13,7 +13,7 @@ from fx.core.team cimport Team
 from fx.particles.flight cimport show_block
 from fx.particles.hits cimport Hits
 from fx.particles.kernels.tuned.bands cimport PAGE, Bands, clear_bands, draw_band, pages_for
-from fx.particles.kernels.tuned.motion cimport GENERAL, Box, View, pace_of, tick_range
+from fx.particles.kernels.tuned.motion cimport GENERAL, PAUSED, Box, pace_of, tick_range
 from fx.particles.kernels.tuned.points cimport Sweep, draw_plainly, sweep_range, typical_area
 from fx.particles.kernels.tuned.raster cimport (
     ADD,
@@ -231,9 +231,10 @@ cdef class CythonKernel:
         cdef Py_ssize_t last_ticking = min(max(job.ticking, start), stop)
         if not job.points:
             tick_slots(job.format, &own, start, stop)
-        elif job.fused and start < last_ticking:
+        elif job.fused and (start < last_ticking or own.ahead):
             sweep_slots(job.format, &own, start, last_ticking, True)
-            self.sweep_in_stages(job, &own, last_ticking, stop)
+            own.pace.gait = PAUSED
+            sweep_slots(job.format, &own, last_ticking, stop, own.ahead)
         else:
             self.sweep_in_stages(job, &own, start, stop)
         self.hits.lists[part] = own.hits
@@ -356,6 +357,8 @@ cdef void tick_slots(
 cdef void sweep_slots(
     NumberFormat format, Sweep *own, Py_ssize_t start, Py_ssize_t stop, bint moving
 ) noexcept nogil:
+    if start >= stop:
+        return
     if format == FIXED:
         sweep_range(<int32_t>0, own, start, stop, moving)
     else:
@@ -396,9 +399,8 @@ cdef bint aim(Sweep *sweep, int left, int top, bint few_dead) noexcept:
         return False
     cdef Py_ssize_t pitch = pixels.row_stride // pixels.pixel_stride
     cdef Box calm = sweep.pace.calm
-    sweep.view = View(
-        Box(<uint16_t>left, <uint16_t>top, pixels.width, pixels.height), <uint16_t>pitch
-    )
+    cdef Box box = Box(<uint16_t>left, <uint16_t>top, pixels.width, pixels.height)
+    sweep.view.box, sweep.view.pitch = box, <uint16_t>pitch
     sweep.limit = pitch * pixels.height
     sweep.prefetching = sweep.ink < SET_INDEX and sweep.limit * 4 >= PREFETCH_FROM_BYTES
     cdef int x = <int16_t>calm.left - left, y = <int16_t>calm.top - top

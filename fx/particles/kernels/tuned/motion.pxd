@@ -5,22 +5,27 @@
 # Pointers, not memoryviews: only a pointer can be declared unaliased, and without that promise the
 # compiler does not vectorise a loop over seven columns.
 
-from libc.math cimport ceil, floor, floorf, rint
+from libc.math cimport ceil, floor, rint
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from fx.core.compiler cimport always_inline_void, unaliased
-from fx.particles.collisions cimport Move, collide, is_at_rest, is_within
-from fx.particles.flight cimport Events, flag_near_tiles, lead_heat, lead_step, list_flagged
-from fx.particles.hits cimport HitList
-from fx.particles.physics cimport DRAG_BITS, FIXED, POSITION_BITS, X, Y, Laws, number
+from fx.particles.collisions cimport any_laws, collide, exact, is_within
+from fx.particles.flight cimport (
+    Events,
+    flag_near_tiles,
+    lead_heat,
+    lead_step,
+    list_flagged,
+    whole_pixel,
+)
+from fx.particles.hits cimport WALL_HITS, HitList, make_room
+from fx.particles.physics cimport DRAG_BITS, FIXED, X, Y, Laws, WholeLaws, number
 from fx.particles.pool cimport BLOCK, Columns
 
 cdef enum:
     EVENT_ROW = 0xFFFF
     HALF_WORD = 16  # bits
-    # Added to a whole float32 of magnitude under 2**22, this leaves the integer in the low bits.
-    INTEGER_MAGIC = 3 << 22
 
 # Whole pixels, modulo 2**16: x is inside when <uint16_t>(x - left) < width.
 cdef struct Box:
@@ -34,6 +39,7 @@ cdef struct Value:
 
 # Each has a loop of its own, because every operation in it counts.
 cdef enum Gait:
+    PAUSED  # no tick: they are only shown ahead
     FALLING  # vx does not change between bounces
     DRIFTING  # with wind or drag
     GENERAL  # also with stuck particles, or velocities finer than positions
@@ -79,7 +85,8 @@ cdef inline Pace pace_of(const Laws *laws, bint any_stuck) noexcept nogil:
     cdef int32_t top = <int32_t>ceil(laws.calm.low[Y] * laws.pixel)
     cdef int32_t right = <int32_t>floor(laws.calm.high[X] * laws.pixel)
     cdef int32_t bottom = <int32_t>floor(laws.calm.high[Y] * laws.pixel)
-    pace.calm = Box(<uint16_t>left, <uint16_t>top, max(right - left, 0), max(bottom - top, 0))
+    pace.calm.left, pace.calm.width = <uint16_t>left, max(right - left, 0)
+    pace.calm.top, pace.calm.height = <uint16_t>top, max(bottom - top, 0)
     pace.gait = DRIFTING if laws.drag or laws.gravity[X] else FALLING
     if any_stuck or laws.fine_bits:
         pace.gait = GENERAL
@@ -94,19 +101,7 @@ cdef inline Pace pace_of(const Laws *laws, bint any_stuck) noexcept nogil:
 
 
 cdef inline uint16_t pixel_of(number place) noexcept nogil:
-    cdef uint32_t bits
-    cdef float whole
-    if number is int32_t:
-        return <uint16_t>(<uint32_t>place >> POSITION_BITS)
-    else:
-        # Unlike a cast, this is defined for the dead, however far they drift.
-        if number is float:
-            whole = floorf(place)
-        else:
-            whole = <float>floor(place)
-        whole += <float>INTEGER_MAGIC
-        memcpy(&bits, &whole, sizeof(bits))
-        return <uint16_t>bits
+    return <uint16_t>whole_pixel(place, 1)
 
 
 cdef inline uint32_t spot_of(
@@ -150,29 +145,31 @@ cdef inline always_inline_void move_columns(
     cdef bint cold, event
     cdef Py_ssize_t i
     for i in range(count):
-        vx, vy = (<number *>vxs)[i], (<number *>vys)[i] + gravity_y
-        if gait != FALLING:
-            vx, vy = after_drag(vx + gravity_x, drag, dither), after_drag(vy, drag, dither)
-            if gait == GENERAL:
-                vx, vy = zero if stuck[i] else vx, zero if stuck[i] else vy
-            (<number *>vxs)[i] = vx
-        x = (<number *>xs)[i] + (tick_step(vx, step_dither, fine) if gait == GENERAL else vx)
-        y = (<number *>ys)[i] + (tick_step(vy, step_dither, fine) if gait == GENERAL else vy)
-        cooling = (<uint32_t *>coolings)[i]
-        heat = (<uint32_t *>heats)[i] - cooling
-        (<number *>xs)[i], (<number *>ys)[i], (<number *>vys)[i] = x, y, vy
-        (<uint32_t *>heats)[i] = heat
+        x, y, vx, vy = (<number *>xs)[i], (<number *>ys)[i], (<number *>vxs)[i], (<number *>vys)[i]
+        heat, cooling = (<uint32_t *>heats)[i], (<uint32_t *>coolings)[i]
+        if gait != PAUSED:
+            vy += gravity_y
+            if gait != FALLING:
+                vx, vy = after_drag(vx + gravity_x, drag, dither), after_drag(vy, drag, dither)
+                if gait == GENERAL:
+                    vx, vy = zero if stuck[i] else vx, zero if stuck[i] else vy
+                (<number *>vxs)[i] = vx
+            x += tick_step(vx, step_dither, fine) if gait == GENERAL else vx
+            y += tick_step(vy, step_dither, fine) if gait == GENERAL else vy
+            heat -= cooling
+            (<number *>xs)[i], (<number *>ys)[i], (<number *>vys)[i] = x, y, vy
+            (<uint32_t *>heats)[i] = heat
         # Comparing upper halves handles twice as many particles per instruction.
         column, row, warmth = pixel_of(x) - calm.left, pixel_of(y) - calm.top, heat >> HALF_WORD
-        cold = warmth < one
-        event = cold | (column >= calm.width)
+        event = cold = warmth < one
         if ahead:
-            event |= row >= calm.height
+            if gait != PAUSED:
+                event |= (column >= calm.width) | (row >= calm.height)
             x += lead_step(vx, lead_gravity_x, factor)
             y += lead_step(vy, lead_gravity_y, factor)
             column, row = pixel_of(x) - calm.left, pixel_of(y) - calm.top
-            event |= column >= calm.width
             (<uint32_t *>shown_heats)[i] = lead_heat(heat, cooling, ageing)
+        event |= column >= calm.width
         if kind == CALM_SPOTS:
             row = event_row if event else row
             (<uint32_t *>marks)[i] = <uint32_t>row * view.pitch + column
@@ -206,42 +203,56 @@ cdef inline always_inline_void locate(
         (<uint32_t *>spots)[i] = spot_of(view, pixel_of(xs[i]), pixel_of(ys[i]), heats[i] == 0, 0)
 
 
-cdef inline bint resolve(
-    const Laws *laws, const Columns *pool, Py_ssize_t i, number from_x, number from_y, HitList *hits
+cdef inline always_inline_void resolve(
+    const Laws *laws, const Laws *tiled, const Columns *pool, Py_ssize_t i, number from_x,
+    number from_y, HitList *hits,
 ) noexcept nogil:
-    """Bounce, stick or bury a flagged particle, and say whether it died."""
+    """Bounce, stick or bury a flagged particle."""
+    if number is int32_t:
+        resolve_exactly(
+            <int64_t>0, <WholeLaws *>&laws.whole, tiled, laws.sticks, pool, i, from_x, from_y, hits
+        )
+    else:
+        resolve_exactly(<double>0, <Laws *>laws, tiled, laws.sticks, pool, i, from_x, from_y, hits)
+
+
+cdef inline always_inline_void resolve_exactly(
+    exact zero, any_laws *laws, const Laws *tiled, bint sticks, const Columns *pool, Py_ssize_t i,
+    number from_x, number from_y, HitList *hits,
+) noexcept nogil:
     cdef number *x = <number *>pool.x + i
     cdef number *y = <number *>pool.y + i
     cdef number *vx = <number *>pool.vx + i
     cdef number *vy = <number *>pool.vy + i
-    cdef Move move
-    move.start[X], move.start[Y], move.velocity[X], move.velocity[Y] = from_x, from_y, vx[0], vy[0]
+    cdef exact start[2]
+    cdef exact end[2]
+    cdef exact velocity[2]
+    cdef bint resting
+    start[X], start[Y] = <exact>from_x, <exact>from_y
+    velocity[X], velocity[Y] = <exact>vx[0], <exact>vy[0]
     if number is int32_t:  # As it is before int32 wraps.
-        move.end[X] = <int64_t>from_x + <int32_t>(x[0] - from_x)
-        move.end[Y] = <int64_t>from_y + <int32_t>(y[0] - from_y)
+        end[X], end[Y] = start[X] + <int32_t>(x[0] - from_x), start[Y] + <int32_t>(y[0] - from_y)
     else:
-        move.end[X], move.end[Y] = x[0], y[0]
-    collide(laws, &move, hits)
-    cdef bint resting = is_at_rest(laws, &move)
-    cdef bint lost = not is_within(&laws.range, move.end, 0)
-    if (pool.heat[i] == 0) | lost | (resting & (not laws.sticks)):
+        end[X], end[Y] = <exact>x[0], <exact>y[0]
+    collide(laws, tiled, &start[0], &end[0], &velocity[0], &resting, hits)
+    cdef bint lost = not is_within(&laws.range, &end[0], zero)
+    if (pool.heat[i] == 0) | lost | (resting & (not sticks)):
         pool.heat[i] = pool.cooling[i] = 0
-        return True
-    x[0], y[0] = <number>move.end[X], <number>move.end[Y]
-    vx[0], vy[0] = <number>move.velocity[X], <number>move.velocity[Y]
+        return
+    x[0], y[0] = <number>end[X], <number>end[Y]
+    vx[0], vy[0] = <number>velocity[X], <number>velocity[Y]
     if resting:
         vx[0], vy[0], pool.stuck[i] = 0, 0, True
-    return False
 
 
-cdef inline bint resolve_without_tiles(
+cdef inline always_inline_void resolve_without_tiles(
     number zero, const Laws *laws, const Columns *pool, Py_ssize_t i, HitList *hits
 ) noexcept nogil:
     """The start of the move is worked back to. The slack of a wall covers the rounding in that."""
     cdef number dx = tick_step((<number *>pool.vx)[i], laws.step_dither, laws.fine_bits)
     cdef number dy = tick_step((<number *>pool.vy)[i], laws.step_dither, laws.fine_bits)
     cdef number from_x = (<number *>pool.x)[i] - dx, from_y = (<number *>pool.y)[i] - dy
-    return resolve(laws, pool, i, from_x, from_y, hits)
+    resolve(laws, NULL, pool, i, from_x, from_y, hits)
 
 
 cdef inline Py_ssize_t tick_range(
@@ -249,7 +260,7 @@ cdef inline Py_ssize_t tick_range(
     Py_ssize_t stop, HitList *hits,
 ) noexcept nogil:
     """Run a tick without drawing, and count the deaths."""
-    cdef View none = View(Box(0, 0, 0, 0), 0)
+    cdef View none
     cdef Events events
     cdef number from_x[BLOCK]
     cdef number from_y[BLOCK]
@@ -258,6 +269,7 @@ cdef inline Py_ssize_t tick_range(
     cdef const uint8_t *stuck
     cdef bint tiles = laws.grid.solid != NULL
     cdef Py_ssize_t i, event, count, deaths = 0
+    memset(&none, 0, sizeof(none))
     memset(none_stuck, 0, BLOCK)
     while start < stop:
         count = min(stop - start, <Py_ssize_t>BLOCK)
@@ -278,9 +290,11 @@ cdef inline Py_ssize_t tick_range(
             )
         for event in range(list_flagged(&events, count)):
             i = events.indices[event]
+            make_room(hits, WALL_HITS)
             if tiles:
-                deaths += resolve(laws, pool, start + i, from_x[i], from_y[i], hits)
+                resolve(laws, laws, pool, start + i, from_x[i], from_y[i], hits)
             else:
-                deaths += resolve_without_tiles(zero, laws, pool, start + i, hits)
+                resolve_without_tiles(zero, laws, pool, start + i, hits)
+            deaths += pool.cooling[start + i] == 0
         start += count
     return deaths

@@ -4,15 +4,16 @@
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
 from fx.core.canvas cimport Pixels
-from fx.core.compiler cimport always_inline_void, prefetch, unlikely
+from fx.core.compiler cimport always_inline_void, never_inline_void, prefetch, unlikely
 from fx.particles.flight cimport lead_heat, show_one
-from fx.particles.hits cimport HitList
+from fx.particles.hits cimport WALL_HITS, HitList, has_room, make_room
 from fx.particles.kernels.tuned.bands cimport Bands, append
 from fx.particles.kernels.tuned.motion cimport (
     CALM_SPOTS,
     DRIFTING,
     EVENT_ROW,
     FALLING,
+    PAUSED,
     SPOTS,
     Marks,
     Pace,
@@ -21,6 +22,7 @@ from fx.particles.kernels.tuned.motion cimport (
     move,
     pixel_of,
     resolve_without_tiles,
+    spot_of,
     tick_range,
 )
 from fx.particles.kernels.tuned.raster cimport (
@@ -49,7 +51,9 @@ cdef enum:
     SAMPLES = 8
 
 cdef enum Source:
-    STILL, MOVING, MOVING_IN_VIEW
+    STILL  # drawn as they are stored
+    MOVING  # by the Pace, and then ahead if the Sweep is
+    MOVING_IN_VIEW  # the same, when the view holds the calm box and few are dead
 
 cdef struct Sweep:
     const Laws *laws
@@ -67,22 +71,44 @@ cdef struct Sweep:
     HitList hits
     Py_ssize_t deaths
 
+# What drawing needs of a Sweep. The first four are constants in each copy of the loop.
+cdef struct Pen:
+    Source source
+    Ink ink
+    bint sorting, prefetching
+    Pixels pixels
+    size_t data, step  # the address of spot 0, and the bytes from one to the next
+    size_t first  # which spot of the view that is
+    size_t limit, events_from
+    size_t unseen  # a spot off the target, for the unseen: a branch on them could not be predicted
+    Bands *bands
+    uint32_t *words
+    uint32_t shift
+
 
 cdef inline void sweep_range(
     coord zero, Sweep *job, Py_ssize_t start, Py_ssize_t stop, bint moving
 ) noexcept nogil:
-    """Draw these slots as they are, or else tick them, without tiles and not GENERAL, and draw."""
+    """Draw these slots as they are, or else move them, without tiles and not GENERAL, and draw."""
     cdef Py_ssize_t i, rest = stop - (stop - start) % GROUP
+    cdef uint32_t spot, heat
     if not moving:
-        sweep_from(zero, job, start, rest, STILL)
+        sweep_from(zero, job, start, rest, STILL, False)
+    elif job.all_in_view and job.ahead:
+        sweep_from(zero, job, start, rest, MOVING_IN_VIEW, True)
     elif job.all_in_view:
-        sweep_from(zero, job, start, rest, MOVING_IN_VIEW)
+        sweep_from(zero, job, start, rest, MOVING_IN_VIEW, False)
+    elif job.ahead:
+        sweep_from(zero, job, start, rest, MOVING, True)
     else:
-        sweep_from(zero, job, start, rest, MOVING)
-    if moving:
+        sweep_from(zero, job, start, rest, MOVING, False)
+    if moving and job.pace.gait != PAUSED:
         job.deaths += tick_range(zero, job.laws, &job.pace, &job.pool, rest, stop, &job.hits)
     for i in range(rest, stop):
-        draw_one(zero, job, i, moving and job.ahead)
+        heat = job.pool.heat[i]
+        locate_one(zero, job, i, moving and job.ahead, &spot, &heat)
+        if spot < job.limit:
+            draw_spot(&job.pixels, job.ink, job.bands, spot, &heat)
 
 
 cdef inline size_t typical_area(const coord *xs, const Sweep *job, Py_ssize_t used) noexcept nogil:
@@ -109,104 +135,130 @@ cdef inline size_t typical_area(const coord *xs, const Sweep *job, Py_ssize_t us
 
 
 cdef inline always_inline_void sweep_from(
-    coord zero, Sweep *job, Py_ssize_t start, Py_ssize_t stop, Source source
+    coord zero, Sweep *job, Py_ssize_t start, Py_ssize_t stop, Source source, bint ahead
 ) noexcept nogil:
     if job.bands != NULL:
-        sweep_groups(zero, job, start, stop, source, job.ink, True, False)
+        sweep_groups(zero, job, start, stop, source, job.ink, True, False, ahead)
     elif job.ink == SET_WORD and job.prefetching:
-        sweep_groups(zero, job, start, stop, source, SET_WORD, False, True)
+        sweep_groups(zero, job, start, stop, source, SET_WORD, False, True, ahead)
     elif job.ink == SET_WORD:
-        sweep_groups(zero, job, start, stop, source, SET_WORD, False, False)
+        sweep_groups(zero, job, start, stop, source, SET_WORD, False, False, ahead)
     elif job.ink == ADD_WORD:
-        sweep_groups(zero, job, start, stop, source, ADD_WORD, False, True)
+        sweep_groups(zero, job, start, stop, source, ADD_WORD, False, True, ahead)
     elif job.ink == OVER_WORD:
-        sweep_groups(zero, job, start, stop, source, OVER_WORD, False, True)
+        sweep_groups(zero, job, start, stop, source, OVER_WORD, False, True, ahead)
     elif job.ink == SET_INDEX:
-        sweep_groups(zero, job, start, stop, source, SET_INDEX, False, False)
+        sweep_groups(zero, job, start, stop, source, SET_INDEX, False, False, ahead)
     else:
-        sweep_groups(zero, job, start, stop, source, job.ink, False, False)
+        sweep_groups(zero, job, start, stop, source, job.ink, False, False, ahead)
 
 
 cdef inline always_inline_void sweep_groups(
     coord zero, Sweep *job, Py_ssize_t start, Py_ssize_t stop,
-    Source source, Ink ink, bint sorting, bint prefetching,
+    Source source, Ink ink, bint sorting, bint prefetching, bint ahead,
 ) noexcept nogil:
     # Copies, which the compiler can keep in registers because no store could reach them.
     cdef Pace pace = job.pace
     cdef Columns pool = job.pool
-    cdef Pixels pixels = job.pixels
     cdef View view = job.view
-    cdef Bands *bands = job.bands
-    cdef uint32_t *words = bands.words if sorting else NULL
-    cdef uint32_t shift = bands.shift if sorting else 0
     cdef bint in_view = source == MOVING_IN_VIEW
-    cdef size_t step = step_of(&pixels, ink), first = job.calm_start if in_view else 0
-    cdef size_t data = <size_t>pixels.data + first * step
-    cdef size_t spot, limit = job.limit
-    cdef size_t events_from = job.calm_limit if in_view else <size_t>EVENT_ROW * view.pitch
-    # The unseen are written here, because a branch on them could not be predicted.
-    cdef uint32_t nowhere = 0
-    cdef size_t unseen = (<size_t>&nowhere - data) // step
-    cdef bint ahead = job.ahead and source != STILL
+    cdef uint32_t nowhere = job.pixels.opaque
+    cdef Pen pen
     cdef uint32_t ring[RING]
     cdef uint32_t ring_of_heats[RING]
     cdef uint32_t *spots
-    cdef const uint32_t *upcoming
-    cdef const uint32_t *heats
-    cdef const uint32_t *first_heat
-    cdef Py_ssize_t k, drawn, done = 0
-    cdef uint8_t index
+    cdef uint32_t *upcoming
+    cdef uint32_t *heats
+    cdef Py_ssize_t slot, done = 0
+    fill_pen(&pen, job, source, ink, sorting, prefetching, &nowhere)
     while done < stop - start + DRAW_LAG:
-        if done < stop - start:
-            spots = ring + (done & (RING - 1))
-            if prefetching or sorting:
-                fetch_columns(&pool, start + done + POOL_LEAD, source)
-            if source == STILL:
+        if source != STILL:  # Out here, as a call would take the inner loop's registers.
+            make_room(&job.hits, WALL_HITS * GROUP)
+        while done < stop - start + DRAW_LAG:
+            if source != STILL and unlikely(not has_room(&job.hits, WALL_HITS * GROUP)):
+                break
+            slot, spots = start + done, &ring[done & (RING - 1)]
+            if slot < stop and (prefetching or sorting):
+                fetch_columns(&pool, slot + POOL_LEAD, source)
+            if slot < stop and source == STILL:
                 locate(
-                    view, GROUP, <const coord *>pool.x + start + done,
-                    <const coord *>pool.y + start + done, pool.heat + start + done, spots,
+                    view, GROUP, <const coord *>pool.x + slot, <const coord *>pool.y + slot,
+                    pool.heat + slot, spots,
                 )
-            else:
+            elif slot < stop:
                 move_group(
-                    zero, &pace, CALM_SPOTS if in_view else SPOTS, ahead, view, &pool, start + done,
-                    spots, ring_of_heats + (done & (RING - 1)),
+                    zero, &pace, CALM_SPOTS if in_view else SPOTS, ahead, view, &pool, slot, spots,
+                    &ring_of_heats[done & (RING - 1)],
                 )
-        drawn = start + done - DRAW_LAG
-        spots = ring + ((done - DRAW_LAG) & (RING - 1))
-        upcoming = ring + ((done - GROUP) & (RING - 1))
-        done += GROUP
-        if drawn < start:
-            continue
-        heats = first_heat = &ring_of_heats[spots - ring] if ahead else pool.heat + drawn
-        while heats < first_heat + GROUP:
-            for k in range(4):  # Short enough for the compiler to unroll.
-                if prefetching:
-                    prefetch(<void *>(data + upcoming[k] * step), 1)
-                spot, index = spots[k], index_of(heats + k)
-                if source != STILL and unlikely(spot >= events_from):
-                    resolve_and_draw(zero, job, drawn + (heats + k - first_heat))
-                elif sorting and in_view:
-                    append(bands, words, shift, first + spot, index, True)
-                elif sorting:
-                    append(bands, words, shift, min(spot, limit), index, spot < limit)
-                elif in_view or ink < SET_BYTES or spot < limit:
-                    spot = spot if in_view or spot < limit else unseen
-                    put(&pixels, ink, <uint8_t *>(data + spot * step), index)
-            heats, spots, upcoming = heats + 4, spots + 4, upcoming + 4
+            slot, spots = slot - DRAW_LAG, &ring[(done - DRAW_LAG) & (RING - 1)]
+            upcoming = &ring[(done - GROUP) & (RING - 1)]
+            done += GROUP
+            if slot >= start:
+                heats = &ring_of_heats[spots - ring] if ahead else pool.heat + slot
+                draw_group(zero, job, &pen, spots, heats, upcoming, slot)
+
+
+cdef inline always_inline_void fill_pen(
+    Pen *pen, const Sweep *job, Source source, Ink ink, bint sorting, bint prefetching,
+    const uint32_t *nowhere,
+) noexcept nogil:
+    cdef bint in_view = source == MOVING_IN_VIEW
+    pen.source, pen.ink, pen.sorting, pen.prefetching = source, ink, sorting, prefetching
+    pen.pixels, pen.limit, pen.step = job.pixels, job.limit, step_of(&job.pixels, ink)
+    pen.first = job.calm_start if in_view else 0
+    pen.events_from = job.calm_limit if in_view else <size_t>EVENT_ROW * job.view.pitch
+    pen.data = <size_t>job.pixels.data + pen.first * pen.step
+    pen.unseen = (<size_t>nowhere - pen.data) // pen.step
+    pen.bands = job.bands
+    if sorting:
+        pen.words, pen.shift = job.bands.words, job.bands.shift
+
+
+cdef inline always_inline_void draw_group(
+    coord zero, Sweep *job, const Pen *pen, uint32_t *spots, uint32_t *heats,
+    const uint32_t *upcoming, Py_ssize_t first_slot,
+) noexcept nogil:
+    cdef Py_ssize_t k = 0
+    while k < GROUP:  # Four at a time by hand, which gains a sixth: no compiler is sure to.
+        draw_next(zero, job, pen, spots, heats, upcoming, first_slot, k)
+        draw_next(zero, job, pen, spots, heats, upcoming, first_slot, k + 1)
+        draw_next(zero, job, pen, spots, heats, upcoming, first_slot, k + 2)
+        draw_next(zero, job, pen, spots, heats, upcoming, first_slot, k + 3)
+        k += 4
+
+
+cdef inline always_inline_void draw_next(
+    coord zero, Sweep *job, const Pen *pen, uint32_t *spots, uint32_t *heats,
+    const uint32_t *upcoming, Py_ssize_t first_slot, Py_ssize_t k,
+) noexcept nogil:
+    cdef size_t spot = spots[k]
+    cdef bint in_view = pen.source == MOVING_IN_VIEW, seen = in_view or spot < pen.limit
+    if pen.prefetching:
+        prefetch(<void *>(pen.data + upcoming[k] * pen.step), 1)
+    if pen.source != STILL and unlikely(spot >= pen.events_from):
+        if job.pool.cooling[first_slot + k]:
+            resolve_event(zero, job, first_slot + k, spots + k, heats + k)
+            spot = spots[k]
+            if spot < pen.limit:
+                draw_spot(&pen.pixels, pen.ink, pen.bands if pen.sorting else NULL, spot, heats + k)
+    elif pen.sorting:
+        spot = pen.first + spot if in_view else min(spot, pen.limit)
+        append(pen.bands, pen.words, pen.shift, spot, index_of(heats + k), seen)
+    elif seen or pen.ink < SET_BYTES:  # Strided bytes would not all land in one word.
+        spot = spot if seen else pen.unseen
+        put(&pen.pixels, pen.ink, <uint8_t *>(pen.data + spot * pen.step), index_of(heats + k))
 
 
 cdef inline always_inline_void move_group(
     coord zero, const Pace *pace, Marks kind, bint ahead, View view, const Columns *pool,
     Py_ssize_t start, uint32_t *spots, uint32_t *heats,
 ) noexcept nogil:
-    if pace.gait == FALLING and not ahead:
-        move(zero, pace, FALLING, kind, False, view, pool, start, GROUP, NULL, spots, heats)
-    elif pace.gait == FALLING:
-        move(zero, pace, FALLING, kind, True, view, pool, start, GROUP, NULL, spots, heats)
-    elif not ahead:
-        move(zero, pace, DRIFTING, kind, False, view, pool, start, GROUP, NULL, spots, heats)
+    if pace.gait == FALLING:
+        move(zero, pace, FALLING, kind, ahead, view, pool, start, GROUP, NULL, spots, heats)
+    elif pace.gait == PAUSED and ahead:
+        move(zero, pace, PAUSED, kind, ahead, view, pool, start, GROUP, NULL, spots, heats)
     else:
-        move(zero, pace, DRIFTING, kind, True, view, pool, start, GROUP, NULL, spots, heats)
+        move(zero, pace, DRIFTING, kind, ahead, view, pool, start, GROUP, NULL, spots, heats)
 
 
 cdef inline always_inline_void fetch_columns(
@@ -221,30 +273,35 @@ cdef inline always_inline_void fetch_columns(
         prefetch(pool.cooling + i, 0)
 
 
-cdef inline void resolve_and_draw(
-    coord zero, Sweep *job, Py_ssize_t i
+cdef inline never_inline_void resolve_event(
+    coord zero, Sweep *job, Py_ssize_t i, uint32_t *spot, uint32_t *shown_heat
 ) noexcept nogil:
-    if not job.pool.cooling[i]:
-        return
-    if resolve_without_tiles(zero, job.laws, &job.pool, i, &job.hits):
-        job.deaths += 1
-    else:
-        draw_one(zero, job, i, job.ahead)
+    """This calls nothing, so the loop's vector constants can stay in their registers."""
+    if job.pace.gait != PAUSED:
+        resolve_without_tiles(zero, job.laws, &job.pool, i, &job.hits)
+        job.deaths += job.pool.cooling[i] == 0
+    locate_one(zero, job, i, job.ahead, spot, shown_heat)
 
 
-cdef inline void draw_one(coord zero, Sweep *job, Py_ssize_t i, bint ahead) noexcept nogil:
+cdef inline always_inline_void locate_one(
+    coord zero, const Sweep *job, Py_ssize_t i, bint ahead, uint32_t *spot, uint32_t *shown_heat
+) noexcept nogil:
+    """`shown_heat` is only written if `ahead`."""
     cdef coord x = (<coord *>job.pool.x)[i], y = (<coord *>job.pool.y)[i]
-    cdef uint32_t spot, heat = job.pool.heat[i]
+    cdef uint32_t heat = job.pool.heat[i]
     if ahead and heat:
-        show_one(job.laws, &job.pool, i, &x, &y)
-        heat = lead_heat(heat, job.pool.cooling[i], job.pace.ageing)
-    locate(job.view, 1, &x, &y, &heat, &spot)
-    if spot >= job.limit:
-        return
-    if job.bands == NULL:
-        put(&job.pixels, job.ink, job.pixels.data + spot * job.pixels.pixel_stride, index_of(&heat))
+        show_one(job.laws, NULL, &job.pool, i, &x, &y)
+        shown_heat[0] = lead_heat(heat, job.pool.cooling[i], job.pace.ageing)
+    spot[0] = spot_of(job.view, pixel_of(x), pixel_of(y), heat == 0, False)
+
+
+cdef inline always_inline_void draw_spot(
+    const Pixels *pixels, Ink ink, Bands *bands, size_t spot, const uint32_t *heat
+) noexcept nogil:
+    if bands == NULL:
+        put(pixels, ink, pixels.data + spot * step_of(pixels, ink), index_of(heat))
     else:
-        append(job.bands, job.bands.words, job.bands.shift, spot, index_of(&heat), True)
+        append(bands, bands.words, bands.shift, spot, index_of(heat), True)
 
 
 cdef inline void draw_plainly(coord zero, const Sweep *job, Py_ssize_t count) noexcept nogil:
