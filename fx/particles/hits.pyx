@@ -10,7 +10,7 @@ from fx.particles.physics cimport Laws
 cdef enum:
     # A list gives its memory back if it has SPARE times the room that it used, and KEPT_ROOM more.
     SPARE = 4
-    KEPT_ROOM = 48
+    KEPT_ROOM = 16
 
 
 @cython.final

@@ -216,7 +216,7 @@ def test_a_copy_goes_on_identically_and_alone(particle_impl, duplicate):
 
 def test_a_look_goes_with_its_particles_through_compaction_and_is_let_go():
     particles, frame = fx.Particles((40, 1)), np.zeros((1, 40, 3), np.uint8)
-    idle, colors = particles.nbytes, [(255, 0, 0), (0, 255, 0), (0, 0, 255)]
+    plain, colors = fx.Particles((40, 1)), [(255, 0, 0), (0, 255, 0), (0, 0, 255)]
     for x in range(40):
         look = fx.Look("square", [colors[x % 3]], size=1)
         particles.add([(x, 0)], (0, 0), 0.5 if x % 2 else 0, look=look)
@@ -224,5 +224,9 @@ def test_a_look_goes_with_its_particles_through_compaction_and_is_let_go():
     particles.draw(frame)
     assert frame[0].tolist() == [list(colors[x % 3]) if x % 2 else [0, 0, 0] for x in range(40)]
     particles.step(1)
-    assert particles.nbytes <= idle + 1024
+    plain.emit(1, life=0.5)
+    plain.step(0.11)
+    plain.draw(frame)
+    plain.step(1)
+    assert particles.nbytes == plain.nbytes
     particles.draw(np.zeros((1, 40), np.uint8))

@@ -71,6 +71,11 @@ cdef struct Sweep:
     HitList hits
     Py_ssize_t deaths
 
+# The groups that have been moved but not yet drawn.
+cdef struct Ring:
+    uint32_t spots[RING]
+    uint32_t heats[RING]  # only if ahead
+
 # What drawing needs of a Sweep. The first four are constants in each copy of the loop.
 cdef struct Pen:
     Source source
@@ -92,16 +97,16 @@ cdef inline void sweep_range(
     """Draw these slots as they are, or else move them, without tiles and not GENERAL, and draw."""
     cdef Py_ssize_t i, rest = stop - (stop - start) % GROUP
     cdef uint32_t spot, heat
-    if not moving:
-        sweep_from(zero, job, start, rest, STILL, False)
-    elif job.all_in_view and job.ahead:
-        sweep_from(zero, job, start, rest, MOVING_IN_VIEW, True)
-    elif job.all_in_view:
-        sweep_from(zero, job, start, rest, MOVING_IN_VIEW, False)
+    if moving:
+        make_room(&job.hits, WALL_HITS)
+    if rest - start < DRAW_LAG:
+        rest = start
+    elif not moving:
+        sweep_still(zero, job, start, rest)
     elif job.ahead:
-        sweep_from(zero, job, start, rest, MOVING, True)
+        sweep_ahead(zero, job, start, rest)
     else:
-        sweep_from(zero, job, start, rest, MOVING, False)
+        sweep_moving(zero, job, start, rest)
     if moving and job.pace.gait != PAUSED:
         job.deaths += tick_range(zero, job.laws, &job.pace, &job.pool, rest, stop, &job.hits)
     for i in range(rest, stop):
@@ -109,6 +114,32 @@ cdef inline void sweep_range(
         locate_one(zero, job, i, moving and job.ahead, &spot, &heat)
         if spot < job.limit:
             draw_spot(&job.pixels, job.ink, job.bands, spot, &heat)
+
+
+# Three functions, because a compiler allots registers badly in one that has very many loops.
+
+cdef inline never_inline_void sweep_still(
+    coord zero, Sweep *job, Py_ssize_t start, Py_ssize_t stop
+) noexcept nogil:
+    sweep_from(zero, job, start, stop, STILL, False)
+
+
+cdef inline never_inline_void sweep_moving(
+    coord zero, Sweep *job, Py_ssize_t start, Py_ssize_t stop
+) noexcept nogil:
+    if job.all_in_view:
+        sweep_from(zero, job, start, stop, MOVING_IN_VIEW, False)
+    else:
+        sweep_from(zero, job, start, stop, MOVING, False)
+
+
+cdef inline never_inline_void sweep_ahead(
+    coord zero, Sweep *job, Py_ssize_t start, Py_ssize_t stop
+) noexcept nogil:
+    if job.all_in_view:
+        sweep_from(zero, job, start, stop, MOVING_IN_VIEW, True)
+    else:
+        sweep_from(zero, job, start, stop, MOVING, True)
 
 
 cdef inline size_t typical_area(const coord *xs, const Sweep *job, Py_ssize_t used) noexcept nogil:
@@ -161,41 +192,56 @@ cdef inline always_inline_void sweep_groups(
     cdef Pace pace = job.pace
     cdef Columns pool = job.pool
     cdef View view = job.view
-    cdef bint in_view = source == MOVING_IN_VIEW
     cdef uint32_t nowhere = job.pixels.opaque
     cdef Pen pen
-    cdef uint32_t ring[RING]
-    cdef uint32_t ring_of_heats[RING]
-    cdef uint32_t *spots
-    cdef uint32_t *upcoming
+    cdef Ring ring
     cdef uint32_t *heats
-    cdef Py_ssize_t slot, done = 0
+    cdef Py_ssize_t drawn, slot = start + DRAW_LAG
     fill_pen(&pen, job, source, ink, sorting, prefetching, &nowhere)
-    while done < stop - start + DRAW_LAG:
-        if source != STILL:  # Out here, as a call would take the inner loop's registers.
-            make_room(&job.hits, WALL_HITS * GROUP)
-        while done < stop - start + DRAW_LAG:
-            if source != STILL and unlikely(not has_room(&job.hits, WALL_HITS * GROUP)):
-                break
-            slot, spots = start + done, &ring[done & (RING - 1)]
-            if slot < stop and (prefetching or sorting):
-                fetch_columns(&pool, slot + POOL_LEAD, source)
-            if slot < stop and source == STILL:
-                locate(
-                    view, GROUP, <const coord *>pool.x + slot, <const coord *>pool.y + slot,
-                    pool.heat + slot, spots,
-                )
-            elif slot < stop:
-                move_group(
-                    zero, &pace, CALM_SPOTS if in_view else SPOTS, ahead, view, &pool, slot, spots,
-                    &ring_of_heats[done & (RING - 1)],
-                )
-            slot, spots = slot - DRAW_LAG, &ring[(done - DRAW_LAG) & (RING - 1)]
-            upcoming = &ring[(done - GROUP) & (RING - 1)]
-            done += GROUP
-            if slot >= start:
-                heats = &ring_of_heats[spots - ring] if ahead else pool.heat + slot
-                draw_group(zero, job, &pen, spots, heats, upcoming, slot)
+    begin_ring(zero, job, source, start, &ring)
+    while slot < stop:
+        if prefetching or sorting:
+            fetch_columns(&pool, slot + POOL_LEAD, source)
+        mark_group(zero, &pace, source, ahead, view, &pool, slot, &ring)
+        drawn = slot - DRAW_LAG
+        heats = &ring.heats[place_in_ring(drawn)] if ahead else pool.heat + drawn
+        draw_group(
+            zero, job, &pen, &ring.spots[place_in_ring(drawn)], heats,
+            &ring.spots[place_in_ring(slot - GROUP)], drawn,
+        )
+        slot += GROUP
+    end_ring(zero, job, source, stop, &ring)
+
+
+cdef inline size_t place_in_ring(Py_ssize_t slot) noexcept nogil:
+    """Of the group that starts at this slot."""
+    return slot & (RING - GROUP)
+
+
+cdef inline never_inline_void begin_ring(
+    coord zero, Sweep *job, Source source, Py_ssize_t start, Ring *ring
+) noexcept nogil:
+    cdef Py_ssize_t group, slot
+    for group in range(DRAW_LAG // GROUP):
+        slot = start + group * GROUP
+        mark_group(zero, &job.pace, source, job.ahead, job.view, &job.pool, slot, ring)
+
+
+cdef inline never_inline_void end_ring(
+    coord zero, Sweep *job, Source source, Py_ssize_t stop, Ring *ring
+) noexcept nogil:
+    cdef uint32_t nowhere = job.pixels.opaque
+    cdef uint32_t *heats
+    cdef uint32_t *spots
+    cdef Py_ssize_t group, slot
+    cdef Pen pen
+    fill_pen(&pen, job, source, job.ink, job.bands != NULL, False, &nowhere)
+    for group in range(DRAW_LAG // GROUP):
+        slot = stop - DRAW_LAG + group * GROUP
+        spots, heats = &ring.spots[place_in_ring(slot)], job.pool.heat + slot
+        if job.ahead and source != STILL:
+            heats = &ring.heats[place_in_ring(slot)]
+        draw_group(zero, job, &pen, spots, heats, spots, slot)
 
 
 cdef inline always_inline_void fill_pen(
@@ -249,16 +295,21 @@ cdef inline always_inline_void draw_next(
         put(&pen.pixels, pen.ink, <uint8_t *>(pen.data + spot * pen.step), index_of(heats + k))
 
 
-cdef inline always_inline_void move_group(
-    coord zero, const Pace *pace, Marks kind, bint ahead, View view, const Columns *pool,
-    Py_ssize_t start, uint32_t *spots, uint32_t *heats,
+cdef inline always_inline_void mark_group(
+    coord zero, const Pace *pace, Source source, bint ahead, View view, const Columns *pool,
+    Py_ssize_t slot, Ring *ring,
 ) noexcept nogil:
-    if pace.gait == FALLING:
-        move(zero, pace, FALLING, kind, ahead, view, pool, start, GROUP, NULL, spots, heats)
+    cdef uint32_t *spots = &ring.spots[place_in_ring(slot)]
+    cdef uint32_t *heats = &ring.heats[place_in_ring(slot)]
+    cdef Marks kind = CALM_SPOTS if source == MOVING_IN_VIEW else SPOTS
+    if source == STILL:
+        locate(view, GROUP, <coord *>pool.x + slot, <coord *>pool.y + slot, pool.heat + slot, spots)
+    elif pace.gait == FALLING:
+        move(zero, pace, FALLING, kind, ahead, view, pool, slot, GROUP, NULL, spots, heats)
     elif pace.gait == PAUSED and ahead:
-        move(zero, pace, PAUSED, kind, ahead, view, pool, start, GROUP, NULL, spots, heats)
+        move(zero, pace, PAUSED, kind, ahead, view, pool, slot, GROUP, NULL, spots, heats)
     else:
-        move(zero, pace, DRIFTING, kind, ahead, view, pool, start, GROUP, NULL, spots, heats)
+        move(zero, pace, DRIFTING, kind, ahead, view, pool, slot, GROUP, NULL, spots, heats)
 
 
 cdef inline always_inline_void fetch_columns(
@@ -276,11 +327,13 @@ cdef inline always_inline_void fetch_columns(
 cdef inline never_inline_void resolve_event(
     coord zero, Sweep *job, Py_ssize_t i, uint32_t *spot, uint32_t *shown_heat
 ) noexcept nogil:
-    """This calls nothing, so the loop's vector constants can stay in their registers."""
     if job.pace.gait != PAUSED:
         resolve_without_tiles(zero, job.laws, &job.pool, i, &job.hits)
         job.deaths += job.pool.cooling[i] == 0
     locate_one(zero, job, i, job.ahead, spot, shown_heat)
+    # For the next event. As the last thing done, this call makes it save no registers.
+    if unlikely(not has_room(&job.hits, WALL_HITS)):
+        make_room(&job.hits, WALL_HITS)
 
 
 cdef inline always_inline_void locate_one(
