@@ -1,4 +1,4 @@
-"""Fly with the arrow keys into the mines: a moving emitter, explosions and a camera."""
+"""Fly with the arrow keys into the mines: an exhaust, explosions and a camera, in one system."""
 
 import random
 
@@ -8,13 +8,47 @@ from pygame import Vector2
 import fx
 
 SIZE = Vector2(960, 600)
+HULL = [Vector2(18, 0), Vector2(-13, 11), Vector2(-7, 0), Vector2(-13, -11)]
+SPIKES = [Vector2(17, 0).rotate(turn) for turn in (0, 60, 120)]
 screen, clock = pygame.display.set_mode(SIZE), pygame.Clock()
 
-flames = fx.Particles(SIZE, drag=1.5, palette="fire", blend="add", particle_size=2)
-exhaust = flames.emitter(3000, speed=(60, 220), life=(0.2, 0.9), area=fx.Disc(4))
+streak = pygame.Surface((32, 4), pygame.SRCALPHA)
+pygame.draw.polygon(streak, "white", [(0, 2), (27, 0), (31, 2), (27, 3)])
+ring = pygame.Surface((256, 256), pygame.SRCALPHA)
+for radius in range(128, 96, -1):
+    pygame.draw.circle(ring, (255, 255, 255, (radius - 96) ** 2 // 5), (128, 128), radius)
+
+HOT = [(255, 200, 110, 70), (255, 120, 20, 110), (190, 35, 10, 70), (60, 0, 0, 0)]
+JET = fx.Look("glow", [(120, 200, 255, 90), (40, 100, 255, 60), (90, 0, 200, 0)], (22, 6), "add")
+TRAIL = fx.Look("glow", [(120, 140, 190, 0), (120, 130, 170, 30), (90, 90, 110, 0)], (10, 60))
+FLASH = fx.Look("glow", ["white", (255, 150, 50, 0)], (200, 340), "add")
+SHOCK = fx.Look(ring, ["lightyellow", (255, 140, 60, 0)], (20, 220, 300), "add")
+FIRE = fx.Look("glow", HOT, (30, 70, 40), "add")
+SMOKE = fx.Look("glow", [(40, 30, 30, 0), (75, 68, 72, 130), (60, 60, 70, 0)], (50, 130))
+SPARK = fx.Look(streak, ["white", "gold", (255, 60, 0, 0)], (30, 8), "add", align=True)
+SHARD = fx.Look("square", ["orange", "slategray", "slategray", (70, 80, 90, 0)], 6, spin=720)
+
+effects = fx.Particles(SIZE, drag=2.2)
+trail = effects.emitter(90, speed=(0, 40), life=(1, 1.8), look=TRAIL)
+jet = effects.emitter(500, speed=(120, 260), life=(0.12, 0.35), look=JET)
+for look in FLASH, SHOCK, FIRE, SMOKE, SPARK, SHARD:
+    effects.emit(0, look=look)  # Bakes its frames now, and not at the first explosion.
+
+
+def explode(place):
+    """Later particles are drawn over earlier ones, so the smoke comes first."""
+    effects.emit(50, place, speed=(20, 190), life=(1.2, 2.4), look=SMOKE)
+    effects.emit(24, place, speed=(120, 460), life=(1, 2), look=SHARD)
+    effects.emit(110, place, speed=(30, 280), life=(0.4, 1), look=FIRE)
+    effects.emit(120, place, speed=(200, 800), life=(0.3, 0.9), look=SPARK)
+    effects.emit(1, place, speed=0, life=0.45, look=SHOCK)
+    effects.emit(1, place, speed=0, life=0.2, look=FLASH)
+
+
 ship, heading = Vector2(0, 0), Vector2(1, 0)
 mines = [Vector2(random.randint(-1500, 1500), random.randint(-1500, 1500)) for _ in range(120)]
-mines.append(Vector2(150, 0))
+mines = [mine for mine in mines if mine.length() > 200] + [Vector2(150, 0)]
+stars = [(Vector2(random.random() * SIZE.x, random.random() * SIZE.y), n / 400) for n in range(200)]
 
 while not any(event.type == pygame.QUIT for event in pygame.event.get()):
     dt, keys = clock.tick(60) / 1000, pygame.key.get_pressed()
@@ -24,17 +58,25 @@ while not any(event.type == pygame.QUIT for event in pygame.event.get()):
         heading = -ship.normalize()
 
     backwards = heading.angle + 180
-    exhaust.position, exhaust.angle = ship - heading * 12, (backwards - 12, backwards + 12)
+    jet.position, jet.angle = ship - heading * 12, (backwards - 7, backwards + 7)
+    trail.position = ship - heading * 30
     for mine in [mine for mine in mines if mine.distance_to(ship) < 30]:
         mines.remove(mine)
-        flames.emit(8000, mine, speed=(0, 520), life=(0.4, 1.6))
-    flames.step(dt)
+        explode(mine)
+    effects.step(dt)
 
     camera = ship - SIZE / 2
     screen.fill((8, 10, 24))
+    for star, nearness in stars:
+        place = (star - camera * nearness).elementwise() % SIZE
+        screen.fill(pygame.Color(30, 36, 70).lerp("white", 1.6 * nearness), (place, (2, 2)))
     for mine in mines:
-        pygame.draw.circle(screen, "slategray", mine - camera, 12)
-    flames.draw(screen, offset=camera)
-    hull = [SIZE / 2 + heading.rotate(turn) * 16 for turn in (0, 140, -140)]
-    pygame.draw.polygon(screen, "white", hull)
+        for spike in SPIKES:
+            pygame.draw.line(screen, "slategray4", mine - camera - spike, mine - camera + spike, 3)
+        pygame.draw.aacircle(screen, "slategray", mine - camera, 11)
+        pygame.draw.aacircle(screen, "red", mine - camera, 3)
+    effects.draw(screen, offset=camera)
+    hull = [SIZE / 2 + corner.rotate(heading.angle) for corner in HULL]
+    pygame.draw.polygon(screen, "lightsteelblue", hull)
+    pygame.draw.aalines(screen, "white", True, hull)
     pygame.display.flip()

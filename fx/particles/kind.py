@@ -9,6 +9,7 @@ from fx.particles.catalog import CATALOG, POOLS
 from fx.particles.features import ALL_FEATURES, PLUGIN_FEATURES
 from fx.particles.judge import ParticleJudge
 from fx.particles.kernel import Kernel
+from fx.particles.looks.battery import LOOKS_BATTERY
 from fx.particles.looks.painter import Painter
 
 
@@ -29,12 +30,12 @@ PARTICLES = Kind(
     work=lambda pixels, count: count,
     heavier={"looks": 50},
     own_ladders={"looks": ["cython-fixed-dynamic"]},
-    hopeless_beyond={"python": 1e4, "numpy": 1e6},
+    hopeless_beyond={"python": 1e4, "numpy": 1e6, "python-sprites": 1e5},
     # Enough frames to include a compaction of the pool.
     sample=Sample(frames=30, seconds=0.1),
     overwrites=False,
     judge=ParticleJudge,
-    battery=BATTERY,
+    battery=[*BATTERY, *LOOKS_BATTERY],
     describe_error=lambda percent: f"{percent:.2f}%",
     plugins=[
         PluginBase(Kernel, "numpy-float-dynamic", PLUGIN_FEATURES, facts={"refines": False}),

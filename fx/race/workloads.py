@@ -22,7 +22,7 @@ FLOOR = "floor"
 #: Whichever implementation an effect picks for itself. It races only when asked for.
 AUTO = "auto"
 #: By the library that starts their names, the module that registers its peers.
-PEERS = {"numba": "fx.race.peers"}
+PEERS = {"numba": "fx.race.peers", "pygame": "fx.race.fblits"}
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,8 @@
 """Baking: from a look, or from a palette, to frames."""
 
+from itertools import groupby
+from operator import itemgetter
+
 import numpy as np
 
 from fx.core import blending
@@ -14,22 +17,19 @@ BGRA = [2, 1, 0, 3]
 
 def bake(look: Look) -> Frames:
     plan, stencil = look._plan, look.blend == "replace"
-    tints, boxes = plan.tints[:, BGRA], plan.boxes
+    tints, boxes = plan.tints, plan.boxes
     tints[:, :3] *= tints[:, 3:]
     if look.blend != "alpha":
         tints[:, 3] = stencil  # Light hides nothing, and a stencil hides all that it is on.
     sheet = Sheet(boxes.prod(axis=2), stencil)
-    shown, picture = None, np.empty((0, 0, 4), np.uint16)
-    for step, (number, (width, height), angles) in enumerate(
-        zip(plan.image_numbers.tolist(), plan.sizes.tolist(), plan.angles, strict=True)
-    ):
-        if shown != (number, width, height):
-            shown = number, width, height
-            picture = np.zeros((height + 2, width + 2, 4), np.uint16)
-            if width:
-                rgba = images.render(look.image[number], width, height, stencil)
-                picture[1:-1, 1:-1] = rgba[..., BGRA]
-        sheet.stamp(picture, tints[step].tolist(), angles, boxes[step])
+    steps = zip(plan.image_numbers.tolist(), plan.sizes.tolist(), range(plan.steps), strict=True)
+    angles = plan.angles
+    for number, of_image in groupby(steps, itemgetter(0)):
+        render = images.renderer(look.image[number], stencil)
+        for (width, height), of_size in groupby(of_image, itemgetter(1)):
+            sheet.show(render(width, height) if width else np.empty((0, 0, 4), np.uint8))
+            for *_, step in of_size:
+                sheet.stamp(tints[step].tolist(), angles[step], boxes[step])
     blend = "add" if look.blend == "add" else "alpha"
     return Frames(*sheet.finish(), plan.steps, plan.turns, plan.recipe.align, blend)
 

@@ -2,6 +2,8 @@
 
 import reprlib
 import sys
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -74,33 +76,50 @@ def _surface_pixels(surface: Any) -> Bytes:
     """As a blit would show them: with the colour key and the whole Surface's alpha applied."""
     import pygame
 
+    opacity = surface.get_alpha()
+    if opacity not in (None, 255):
+        # SDL would darken the colours too, by blending them with the clear layer's black.
+        surface = surface.copy()
+        surface.set_alpha(255)
     layer = pygame.Surface(surface.get_size(), pygame.SRCALPHA)
     layer.blit(surface)
-    words = np.frombuffer(layer.get_buffer().raw, "<u4")
-    rgba = words & 0xFF00FF00 | words >> 16 & 0xFF | (words & 0xFF) << 16
-    return rgba.view(np.uint8).reshape(layer.height, layer.width, 4)
+    rgba = np.frombuffer(bytearray(pygame.image.tobytes(layer, "RGBA")), np.uint8)
+    if opacity not in (None, 255):
+        rgba[3::4] = blending.scaled(rgba[3::4], np.uint8([opacity]))
+    return rgba.reshape(layer.height, layer.width, 4)
 
 
 def own_size(image: Image) -> tuple[int, int]:
     return (SHAPE_SIDE, SHAPE_SIDE) if isinstance(image, str) else (image.width, image.height)
 
 
-def render(image: Image, width: int, height: int, stencil: bool) -> Bytes:
-    """Premultiplied RGBA. With `stencil`, alpha says only how much of a pixel the image is on."""
+def renderer(image: Image, stencil: bool) -> Callable[[int, int], Bytes]:
+    """Gives premultiplied RGBA at a width and a height.
+
+    With `stencil`, alpha says only how much of each pixel the image is on.
+    """
     if isinstance(image, str):
-        picture = _shape(image, width)[..., None].repeat(4, axis=2)
-        if stencil and image == "glow":
-            picture[..., 3] = _shape("disc", width)
-        return picture
+        return partial(_white_shape, image, stencil)
     picture = blending.premultiplied(image.rgba)
     if stencil:
         picture[picture[..., 3] > 0, 3] = 255
-    if (width, height) == own_size(image):
+    return partial(_resized, picture)
+
+
+def _resized(picture: Bytes, width: int, height: int) -> Bytes:
+    if picture.shape[:2] == (height, width):
         return picture
     import PIL.Image  # Here, because it is slow to import and most looks never need it.
 
-    whole = PIL.Image.frombytes("RGBa", own_size(image), picture.tobytes())
+    whole = PIL.Image.frombytes("RGBa", picture.shape[1::-1], picture.tobytes())
     return np.asarray(whole.resize((width, height), PIL.Image.Resampling.BILINEAR))
+
+
+def _white_shape(name: str, stencil: bool, side: int, _height: int) -> Bytes:
+    picture = (_shape(name, side) * np.uint32(0x01010101))[..., None].view(np.uint8)
+    if stencil and name == "glow":
+        picture[..., 3] = _shape("disc", side)
+    return picture
 
 
 def _shape(name: str, side: int) -> Bytes:
@@ -114,6 +133,8 @@ def _shape(name: str, side: int) -> Bytes:
         cover = np.clip(radius + 0.5 - np.sqrt(distance_squared), 0, 1)
     else:
         fall = np.maximum(1 - distance_squared / radius**2, 0)
-        cover = (fall * fall * fall).reshape(side, samples, side, samples).mean(axis=(1, 3))
+        cover = fall * fall * fall
+    if samples > 1:
+        cover = cover.reshape(side, samples, side, samples).mean(axis=(1, 3))
     alpha: Bytes = np.rint(cover * 255).astype(np.uint8)
     return alpha

@@ -25,8 +25,13 @@ class Detail(NamedTuple):
 
 FINEST, COARSEST = Detail(256, 128, 16), Detail(8, 16, 1)
 #: To get under each number of pixels, detail is given up as far as the one beside it. The first
-#: loses little that an eye can see, and keeps a look quick to bake and near the cache.
-BUDGETS = {1 << 19: Detail(32, 32, 4), 1 << 21: Detail(16, 32, 2), MAX_PIXELS: COARSEST}
+#: two lose little that an eye can see, and keep a look quick to bake and near the cache.
+BUDGETS = {
+    1 << 16: Detail(64, 64, 8),
+    1 << 19: Detail(32, 32, 4),
+    1 << 21: Detail(16, 32, 2),
+    MAX_PIXELS: COARSEST,
+}
 
 
 class Recipe(NamedTuple):

@@ -7,11 +7,8 @@ from numpy.typing import NDArray
 @final
 class Sheet:
     def __init__(self, areas: NDArray[np.intp], stencil: bool) -> None: ...
+    def show(self, picture: NDArray[np.uint8]) -> None: ...
     def stamp(
-        self,
-        picture: NDArray[np.uint16],
-        tint: Sequence[float],
-        angles: NDArray[np.float64],
-        sizes: NDArray[np.intp],
+        self, tint: Sequence[float], angles: NDArray[np.float64], sizes: NDArray[np.intp]
     ) -> None: ...
     def finish(self) -> tuple[NDArray[np.uint8], NDArray[np.int32]]: ...

@@ -9,11 +9,14 @@ from libc.string cimport memmove
 
 cdef enum:
     ONE = 1 << 16  # in the fixed point of places and tints
-    ALPHA = 3
 
 # A picture's pixel is a uint64 of four 16-bit lanes, so one multiplication weighs all its channels.
 cdef extern from *:
     const uint64_t EACH_LANE "0x0001000100010001ULL"
+
+
+cdef struct Gains:
+    uint32_t red, green, blue, alpha
 
 
 @cython.final
@@ -21,6 +24,7 @@ cdef class Sheet:
     """Collects frames of at most these `areas`. A `stencil` has hard edges."""
 
     cdef uint32_t[::1] words
+    cdef const uint64_t[:, ::1] picture  # with a clear border, which softens a turned edge
     cdef int32_t[:, ::1] boxes
     cdef Py_ssize_t used, count
     cdef bint stencil
@@ -30,13 +34,23 @@ cdef class Sheet:
         self.boxes = np.empty((areas.size, 5), np.int32)
         self.stencil = stencil
 
-    def stamp(self, picture, tint, const double[::1] angles, const Py_ssize_t[:, :] sizes):
-        """Add a frame per angle and size. `picture` is premultiplied, with a clear border."""
-        cdef const uint64_t[:, ::1] lanes = picture.view(np.uint64)[..., 0]
-        cdef uint32_t[4] gains = [round(share * ONE) for share in tint]
+    def show(self, picture):
+        """Take the (h, w, 4) premultiplied RGBA bytes that the next frames are made from."""
+        height, width, _ = picture.shape
+        bordered = np.zeros((height + 2, width + 2, 4), np.uint16)
+        bordered[1:height + 1, 1:width + 1] = picture
+        self.picture = bordered.view(np.uint64)[..., 0]
+
+    def stamp(self, tint, const double[::1] angles, const Py_ssize_t[:, :] sizes):
+        """Add a frame per angle and size. `tint` is premultiplied RGBA, from 0 to 1."""
+        red, green, blue, alpha = [round(share * ONE) for share in tint]
+        cdef Gains gains = Gains(red, green, blue, alpha)
         cdef Py_ssize_t turn
         for turn in range(len(angles)):
-            self.turn(lanes, gains, angles[turn], sizes[turn, 0], sizes[turn, 1])
+            if angles[turn]:
+                self.turn(gains, angles[turn], sizes[turn, 0], sizes[turn, 1])
+            else:
+                self.copy(gains, sizes[turn, 0], sizes[turn, 1])
             self.trim(sizes[turn, 0], sizes[turn, 1])
 
     def finish(self):
@@ -44,11 +58,18 @@ cdef class Sheet:
         words = np.array(self.words[:self.used])
         return words.view(np.uint8).reshape(-1, 4), np.asarray(self.boxes)
 
-    cdef void turn(
-        self, const uint64_t[:, ::1] picture, const uint32_t *gains, double angle,
-        int width, int height,
-    ) noexcept:
+    cdef void copy(self, Gains gains, Py_ssize_t width, Py_ssize_t height) noexcept:
+        cdef const uint64_t[:, ::1] picture = self.picture
+        cdef uint32_t[::1] words = self.words[self.used:]
+        cdef bint stencil = self.stencil
+        cdef Py_ssize_t x, y
+        for y in range(height):
+            for x in range(width):
+                words[y * width + x] = tinted(picture[y + 1, x + 1], gains, stencil)
+
+    cdef void turn(self, Gains gains, double angle, int width, int height) noexcept:
         """Each pixel is a bilinear sample of the picture, at the place (u, v) that it came from."""
+        cdef const uint64_t[:, ::1] picture = self.picture
         cdef int along = lround(cos(angle) * ONE), across = lround(sin(angle) * ONE)
         cdef int last_u = (picture.shape[1] - 1) * ONE, last_v = (picture.shape[0] - 1) * ONE
         cdef int x, y, u, v, row, column
@@ -68,13 +89,16 @@ cdef class Sheet:
 
     cdef void trim(self, int width, int height) noexcept:
         """Cut the newest frame down to what is not clear, and record where that lies."""
-        cdef int x, y, left = width, right = 0, top = height, bottom = 0
-        cdef Py_ssize_t start = self.used
+        cdef int y, first, last, left = width, right = 0, top = height, bottom = 0
+        cdef Py_ssize_t row, start = self.used
         for y in range(height):
-            for x in range(width):
-                if self.words[start + y * width + x]:
-                    left, right = min(left, x), max(right, x + 1)
-                    top, bottom = min(top, y), y + 1
+            row, first, last = start + y * width, 0, width
+            while first < width and not self.words[row + first]:
+                first += 1
+            if first < width:
+                while not self.words[row + last - 1]:
+                    last -= 1
+                left, right, top, bottom = min(left, first), max(right, last), min(top, y), y + 1
         left, top = min(left, right), min(top, bottom)
         for y in range(top, bottom):
             memmove(
@@ -93,14 +117,27 @@ cdef inline uint64_t between(uint64_t start, uint64_t stop, int place) noexcept:
     return (start * (256 - share) + stop * share + 128 * EACH_LANE) >> 8 & 255 * EACH_LANE
 
 
-cdef inline uint32_t tinted(uint64_t lanes, const uint32_t *gains, bint stencil) noexcept:
-    cdef uint32_t word = 0, channel, alpha = lanes >> 16 * ALPHA
-    cdef int k
-    if stencil and alpha < 128:
-        return 0
-    for k in range(4):
-        channel = lanes >> 16 * k & 255
-        if stencil:
-            channel = (channel * 255 + alpha // 2) // alpha
-        word |= (channel * gains[k] + ONE // 2) >> 16 << 8 * k
-    return word
+cdef inline uint32_t tinted(uint64_t lanes, Gains gains, bint stencil) noexcept:
+    """From lanes of red, green, blue and alpha to 0xAARRGGBB."""
+    cdef uint32_t red = lanes & 255, green = lanes >> 16 & 255, blue = lanes >> 32 & 255
+    cdef uint32_t alpha = lanes >> 48
+    if stencil:
+        if alpha < 128:
+            return 0
+        red, green, blue = whole(red, alpha), whole(green, alpha), whole(blue, alpha)
+        alpha = 255
+    return (
+        times(alpha, gains.alpha) << 24
+        | times(red, gains.red) << 16
+        | times(green, gains.green) << 8
+        | times(blue, gains.blue)
+    )
+
+
+cdef inline uint32_t whole(uint32_t channel, uint32_t cover) noexcept:
+    """The colour of a pixel that is partly covered, were it all covered."""
+    return (channel * 255 + cover // 2) // cover
+
+
+cdef inline uint32_t times(uint32_t channel, uint32_t gain) noexcept:
+    return (channel * gain + ONE // 2) >> 16

@@ -113,6 +113,3 @@ def records(catalog: Mapping[str, ParticleImplementation]) -> list[ParticleImple
             change="Ask for pixels before they are needed: those of the next sprite and band.",
         ),
     ]
-
-
-RECORDS: list[ParticleImplementation] = []

@@ -1,0 +1,52 @@
+"""Small tests of drawing looks, one thing at a time. They are part of the particles' battery."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fx.core.judge import Drill, Frame, Shot
+from fx.particles.looks.look import Look
+from fx.particles.system import Particles
+
+#: Odd, and taller than two of the bands that a painter may sort into.
+SIZE = (61, 71)
+COUNT = 36
+OPAQUE = np.full(SIZE[::-1], 0xFF204060, np.uint32)
+CLEAR = np.zeros(SIZE[::-1], np.uint32)
+#: No two pixels alike and no symmetry, so that a flip, a shift or a swapped channel shows.
+NOISE = np.random.default_rng(0).integers(0, 256, (3, 5, 9, 4), np.uint8)
+FADE = [(255, 170, 40), (40, 90, 255, 60)]
+
+
+def _wearing(impl: str, outfits: Iterable[dict[str, Any] | None], frame: Frame) -> Iterator[Shot]:
+    """Particles take turns at the looks, overlap, and cross every edge."""
+    particles = Particles(SIZE, palette="fire", capacity=COUNT, seed=0, impl=impl, threads=1)
+    looks = [None if outfit is None else Look(**outfit) for outfit in outfits]
+    for n in range(COUNT):
+        # Half pixels and whole pixels a tick, on which every number format agrees.
+        place = n * 23 % 67 - 3.5, n * 31 % 77 - 3.5
+        velocity = 60 * (n % 5 - 2), 60 * (n % 3 - 1)
+        particles.add([place], [velocity], 0.11 + n / 100, look=looks[n % len(looks)])
+    for ticks, offset in (1, (0, 0)), (7, (4, -3)):
+        particles.step(ticks / 60)
+        yield Shot(particles, frame, offset)
+
+
+def _drill(name: str, *outfits: dict[str, Any] | None, frame: Frame = OPAQUE) -> Drill:
+    return Drill(name, ["looks"], partial(_wearing, outfits=outfits, frame=frame))
+
+
+_GLOW = {"image": "glow", "colors": FADE, "size": 13, "blend": "add"}
+_GROWING = {"colors": FADE, "size": (2, 19)}
+
+LOOKS_BATTERY = [
+    _drill("sprites with alpha", {"image": NOISE}),
+    _drill("added sprites", {"image": NOISE, "blend": "add"}),
+    _drill("sprites that replace", {**_GROWING, "blend": "replace"}),
+    _drill("sprites that grow and fade", _GROWING),
+    _drill("sprites that turn", {"image": NOISE[0], "align": True}, {"image": NOISE, "spin": 99}),
+    _drill("looks among plain squares", _GLOW, None, _GROWING),
+    _drill("sprites on a clear layer", _GLOW, _GROWING, frame=CLEAR),
+]
