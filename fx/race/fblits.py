@@ -34,9 +34,10 @@ class Fblits(Painter):
             for frame, (start, _, _, width, height) in enumerate(atlas.boxes.tolist()):
                 if width:
                     color = atlas.color[4 * start : 4 * (start + width * height)]
-                    self._surfaces[frame] = pygame.image.frombuffer(color, (width, height), "BGRA")
+                    surface = pygame.image.frombuffer(color.data, (width, height), "BGRA")
+                    self._surfaces[frame] = surface
         whole = np.ascontiguousarray(pixels)  # A copy only under a clip rect.
-        target = pygame.image.frombuffer(whole, (whole.shape[1] // 4, len(whole)), "BGRA")
+        target = pygame.image.frombuffer(whole.data, (whole.shape[1] // 4, len(whole)), "BGRA")
         surfaces, adds = self._surfaces[sprites["frame"]].tolist(), sprites["adds"]
         xs, ys = sprites["x"].tolist(), sprites["y"].tolist()
         changes = (np.flatnonzero(np.diff(adds)) + 1).tolist()
@@ -58,5 +59,7 @@ CATALOG["pygame-fblits"] = replace(
     idea=None,
     painter=Fblits,
     source=Path(__file__),
-    exact=False,  # It divides by 256, and rounds down.
+    # It rounds every blend the same way, which adds up under many faint sprites.
+    exact=False,
+    features=CATALOG["cython-sprites"].features - {"deep"},
 )

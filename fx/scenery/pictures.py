@@ -34,7 +34,7 @@ class Easel:
         self.rgb[rows // 2, columns] += random.uniform(40, 150, (count, 1))
 
     def finish(self) -> NDArray[np.uint8]:
-        return np.rint(self.rgb.clip(0, 255)).astype(np.uint8)
+        return (self.rgb + 0.5).clip(0, 255).astype(np.uint8)
 
 
 def campsite(size: Size) -> NDArray[np.uint8]:

@@ -71,7 +71,7 @@ EMBERS = [(200, 30, 0, 0), (255, 110, 10, 255), (255, 220, 120, 255)]
 
 def _campfire(size: Size, count: int, seed: int, **options: Any) -> Particles:
     sized = Proportions(size, count, CAMPFIRE_COUNT)
-    rules = {
+    rules: dict[str, Any] = {
         "gravity": sized.lengths(7, -42),
         "drag": 0.9,
         "palette": EMBERS,
@@ -106,7 +106,7 @@ class Fireworks(Particles):
 
     def __init__(self, size: Size, count: int, seed: int, **options: Any) -> None:
         sized = Proportions(size, count, FIREWORKS_COUNT)
-        rules = {"gravity": sized.lengths(0, 26), "drag": 1.7, "capacity": count}
+        rules: dict[str, Any] = {"gravity": sized.lengths(0, 26), "drag": 1.7, "capacity": count}
         super().__init__(size, seed=seed, **rules | options)
         self._shells = [
             sized.look(
@@ -141,9 +141,11 @@ class Fireworks(Particles):
         # Points on a sphere, which from the side crowd toward its rim.
         directions = random.normal(size=(stars, 3))
         directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+        slowest, fastest = self._speeds
+        speeds = random.uniform(slowest, fastest) * random.normal(1, 0.08, (stars, 1))
         self.add(
             np.broadcast_to(centre, (stars, 2)),
-            directions[:, :2] * random.uniform(*self._speeds) * random.normal(1, 0.08, (stars, 1)),
+            directions[:, :2] * speeds,
             random.uniform(*self.LIFE, stars),
             look=self._shells[number % len(self._shells)],
         )
@@ -157,7 +159,7 @@ SCENES = {
         _campfire,
         CAMPFIRE_COUNT,
         lead_in=4,
-        features=frozenset({"looks", "gravity", "drag", "size", "alpha"}),
+        features=frozenset({"looks", "deep", "gravity", "drag", "size", "alpha"}),
         background=campsite,
         suite=(Case(CLASSIC_SIZE, CAMPFIRE_COUNT), Case(HD, 10_000)),
     ),

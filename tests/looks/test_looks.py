@@ -169,6 +169,12 @@ def test_plain_squares_are_the_same_beside_a_look(blend, channels):
     assert np.abs(frames[0].astype(int) - frames[1]).max() <= (blend == "replace" and channels == 4)
 
 
+@pytest.mark.parametrize("impl", BACKENDS)
+def test_looks_that_show_nothing(impl):
+    for look in Look(size=0), Look(IMAGE * 0, spin=9), Look(IMAGE, size=0, align=True):
+        assert (picture(one(look, impl=impl), 77) == 77).all()
+
+
 def test_order_of_emission_across_looks():
     particles = one(Look("square", "red", 9))
     particles.palette = ["lime"]

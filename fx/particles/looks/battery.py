@@ -34,6 +34,12 @@ def _wearing(impl: str, outfits: Iterable[dict[str, Any] | None], frame: Frame) 
         yield Shot(particles, frame, offset)
 
 
+def _deep(impl: str) -> Iterator[Shot]:
+    particles = Particles(SIZE, capacity=200, seed=0, impl=impl, threads=1)
+    particles.emit(200, (30.5, 30.5), speed=0, look=Look("square", (90, 80, 70, 3), 5))
+    yield Shot(particles, OPAQUE)
+
+
 def _drill(name: str, *outfits: dict[str, Any] | None, frame: Frame = OPAQUE) -> Drill:
     return Drill(name, ["looks"], partial(_wearing, outfits=outfits, frame=frame))
 
@@ -49,4 +55,5 @@ LOOKS_BATTERY = [
     _drill("sprites that turn", {"image": NOISE[0], "align": True}, {"image": NOISE, "spin": 99}),
     _drill("looks among plain squares", _GLOW, None, _GROWING),
     _drill("sprites on a clear layer", _GLOW, _GROWING, frame=CLEAR),
+    Drill("many faint sprites on one pixel", ["looks", "deep"], _deep),
 ]

@@ -69,7 +69,9 @@ class Atlas:
         for look in looks.values():
             through = ~look.pixels[:, 3] * (look.blend != "replace")
             adds = np.full(len(look.boxes), look.blend == "add")
-            parts.append((look.pixels, through, look.boxes + np.int32([start, 0, 0, 0, 0]), adds))
+            boxes = look.boxes.copy()
+            boxes[:, START] += start
+            parts.append((look.pixels, through, boxes, adds))
             start += len(look.pixels)
         empty = np.empty((0, 4), "B"), np.empty(0, "B"), np.zeros((1, 5), "i"), np.zeros(1, bool)
         pixels, through, boxes, adds = map(np.concatenate, zip(empty, *parts, strict=True))

@@ -85,7 +85,7 @@ def _surface_pixels(surface: Any) -> Bytes:
     layer.blit(surface)
     rgba = np.frombuffer(bytearray(pygame.image.tobytes(layer, "RGBA")), np.uint8)
     if opacity not in (None, 255):
-        rgba[3::4] = blending.scaled(rgba[3::4], np.uint8([opacity]))
+        rgba[3::4] = blending.scaled(rgba[3::4], np.array(opacity, np.uint8))
     return rgba.reshape(layer.height, layer.width, 4)
 
 

@@ -40,7 +40,7 @@ class Look:
     blend: str
     spin: float
     align: bool
-    _plan: Plan = field(repr=False, compare=False)
+    _plan: Plan = field(init=False, repr=False, compare=False)
 
     def __init__(
         self,

@@ -73,8 +73,8 @@ class Plan:
         if self.recipe.size is None:
             return own
         across = np.floor(self._through(self.recipe.size) + 0.5)[:, None]
-        sizes = np.maximum(np.rint(own * across / own.max(axis=1, keepdims=True)), across > 0)
-        return sizes.astype(np.intp)
+        sizes: Floats = np.rint(own * across / own.max(axis=1, keepdims=True))
+        return np.maximum(sizes, across > 0).astype(np.intp)
 
     @property
     def angles(self) -> Floats:

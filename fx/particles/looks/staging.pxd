@@ -26,13 +26,15 @@ cdef inline bint is_native(const Pixels *pixels) noexcept nogil:
     return pixels.words and pixels.pixel_stride == 4 and is_argb(pixels)
 
 
-cdef inline bint is_opaque(const Pixels *pixels, int top, int bottom) noexcept nogil:
-    """For rows of a native target."""
+cdef inline bint is_opaque(
+    const Pixels *pixels, int left, int width, int top, int bottom
+) noexcept nogil:
+    """For a rectangle of a native target."""
     cdef Py_ssize_t y
     cdef const uint32_t *row
     for y in range(top, bottom if pixels.opaque else top):
         row = <const uint32_t *>(pixels.data + y * pixels.row_stride)
-        if common_bits(row, pixels.width) >> ALPHA_SHIFT != 255:
+        if common_bits(row + left, width) >> ALPHA_SHIFT != 255:
             return False
     return True
 

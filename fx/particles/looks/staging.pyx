@@ -17,7 +17,8 @@ from fx.particles.looks.staging cimport (
 
 
 def needs_stage(Canvas canvas not None):
-    return not (is_native(&canvas.pixels) and is_opaque(&canvas.pixels, 0, canvas.pixels.height))
+    cdef const Pixels *pixels = &canvas.pixels
+    return not (is_native(pixels) and is_opaque(pixels, 0, pixels.width, 0, pixels.height))
 
 
 def load(Canvas canvas not None):

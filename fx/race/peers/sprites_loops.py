@@ -1,5 +1,7 @@
 """The sprite ladder's loops, for Numba. Rows are bytes, and all four channels are alike."""
 
+from typing import Any
+
 import numpy as np
 
 from fx.race.peers.jit import Array, inline, jit
@@ -8,7 +10,7 @@ BAND = 32
 
 
 @inline
-def blend(pixels: Array, color: Array, through: Array, sprite: Array, top: int, bottom: int) -> None:
+def blend(pixels: Array, color: Array, through: Array, sprite: Any, top: int, bottom: int) -> None:
     x, y, across = sprite["x"], sprite["y"], sprite["width"]
     left, right = max(x, 0), min(x + across, pixels.shape[1] // 4)
     count = 4 * (right - left)
@@ -35,7 +37,7 @@ def in_order(pixels: Array, color: Array, through: Array, sprites: Array) -> Non
 
 
 @inline
-def bands_of(sprite: Array, height: int) -> range:
+def bands_of(sprite: Any, height: int) -> range:
     bottom = min(sprite["y"] + sprite["height"], height)
     return range(max(sprite["y"], 0) // BAND, (bottom - 1) // BAND + 1)
 

@@ -16,7 +16,7 @@ cdef int CACHE_LINE = 64
 cdef class Runs:
     """A look's frames as runs. `table` holds a Frame for each, which points into this object."""
 
-    cdef readonly int steps, turns
+    cdef readonly int steps, turns, widest
     cdef readonly bint align, pierces
     cdef readonly Py_ssize_t nbytes
     #: The pixels in an average frame's runs.
@@ -95,6 +95,7 @@ cdef class Runs:
                     x = self.next_run(words, row, x + length, width, length)
             self.row_starts[rows + frame.height] = run - first
             rows += frame.height + 1
+            self.widest = max(self.widest, frame.width)
         return 0
 
     cdef void fill(

@@ -37,7 +37,7 @@ IN_ORDER, IN_BANDS = "sprites in order", "sprites in bands"
 
 def records(catalog: Mapping[str, ParticleImplementation]) -> list[ParticleImplementation]:
     def rung(backend: str, name: str, source: str, **facts: Any) -> ParticleImplementation:
-        usual = {"needs": frozenset({"looks"}), "source": HERE / source, "idea": None}
+        usual: dict[str, Any] = {"needs": frozenset({"looks"}), "source": HERE / source, "idea": None}
         return replace(catalog[MOVERS[backend]], name=name, **usual | facts)
 
     return [
@@ -105,7 +105,7 @@ def records(catalog: Mapping[str, ParticleImplementation]) -> list[ParticleImple
         rung(
             "cython",
             "cython-sprites-prefetch",
-            "runs.pxd",
+            "fetching.pxd",
             painter=partial(_tuned.TunedSprites, folded=True, prefetching=True),
             summary="folded runs, fetching ahead: the painter of auto",
             algorithm=IN_BANDS,

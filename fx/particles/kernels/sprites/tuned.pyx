@@ -11,13 +11,15 @@ from fx.particles.looks.painter import Painter
 
 cimport cython
 from cython.parallel cimport prange, threadid
-from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 from fx.core.canvas cimport Canvas, Pixels
-from fx.core.compiler cimport always_inline_void, prefetch
+from fx.core.compiler cimport always_inline_void
 from fx.core.team cimport Team
+from fx.particles.kernels.sprites.fetching cimport CACHE_LINE, Stream, fetch_frames, fetch_share
 from fx.particles.kernels.sprites.runs cimport Frame, blend_clipped, blend_whole
-from fx.particles.looks.choosing cimport Grid, frame_number
+from fx.particles.kernels.sprites.sorting cimport Entry, Job, Visible, count_part, list_part
+from fx.particles.looks.choosing cimport Grid
 from fx.particles.looks.staging cimport (
     TILE_HEIGHT,
     TILE_WIDTH,
@@ -28,20 +30,13 @@ from fx.particles.looks.staging cimport (
     store_tile,
 )
 
-
-cdef extern from *:
-    """#define fx_prefetch_far(address) FX_GNU(__builtin_prefetch(address, 1, 2), (void)0)"""
-    # Into the second-level cache only, so that it pushes nothing out of the first.
-    void prefetch_far "fx_prefetch_far"(const void *address) noexcept nogil
-
 cdef enum:
     BAND_BYTES = 250_000  # two bands and the frames fit a second-level cache
     LEAST_BAND_SHIFT = 3
-    WARM_FRAME_BYTES = 1_000_000  # more frames than this do not stay in that cache
-    FETCHED_BYTES = 4096  # of a frame; the CPU has seen the pattern by then
+    WARM_FRAME_BYTES = 3_000_000  # of more frames than this, even those in use seldom stay there
     BANDS_PER_THREAD = 8  # so that threads finish together although some bands are busier
     MOST_TILES = 8192 // TILE_WIDTH
-    CACHE_LINE = 64
+    SAMPLE = 32  # sprites
     LINE_OF_COUNTS = 16  # keeps the threads' counters on cache lines of their own
 
 cdef double MICROSECONDS_PER_SPRITE = 0.015, MICROSECONDS_PER_PIXEL = 0.0003
@@ -51,38 +46,9 @@ cdef double DENSE = 0.25
 unfolded = partial(Runs, folded=False)
 
 
-cdef struct Entry:
-    # A frame, and where its top left is.
-    int16_t x, y
-    uint32_t frame
-
-
-cdef struct Visible:
-    Entry entry
-    int16_t first_band, last_band
-
-
-cdef struct Job:
-    # Pointers, so that threads can share one frame's work without touching reference counts.
-    Pixels pixels
-    const int32_t *x
-    const int32_t *y
-    const uint32_t *age
-    const uint8_t *look
-    const uint8_t *turn
-    const Grid *grids
-    const Frame *frames
-    Visible *visible
-    Entry *banded
-    Py_ssize_t count
-    int parts, bands, band_shift
-    bint frames_are_cold
-
-
-cdef struct Stream:
-    # The rows that are being fetched ahead, `share` cache lines with each sprite.
-    const uint8_t *row
-    Py_ssize_t byte, rows_left, share
+cdef struct Span:
+    # The columns that a band's sprites lie in.
+    int left, width
 
 
 class TunedSprites(Painter):
@@ -106,8 +72,12 @@ class TunedSprites(Painter):
 
 @cython.final
 cdef class Bands:
+    """The joined frames of a system's looks, and the scratch memory for sorting and staging."""
+
     cdef Team team
-    cdef bint frames_are_cold, prefetching, pierces, stale
+    cdef bint frames_are_cold, prefetching, stale
+    cdef bint pierces  # whether plain squares can make an opaque layer translucent
+    cdef int widest
     cdef double area  # of a typical sprite
     cdef object looks, grids
     cdef const uint8_t[:, ::1] frames
@@ -140,6 +110,7 @@ cdef class Bands:
         self.grids = grids(self.looks)
         self.pierces = PLAIN in self.looks and self.looks[PLAIN].pierces
         self.area = sum([look.area for look in looks]) / max(len(looks), 1)
+        self.widest = max([look.widest for look in looks], default=0)
         self.frames_are_cold = sum([look.nbytes for look in looks]) > WARM_FRAME_BYTES
         self.stale = False
         return 0
@@ -178,17 +149,17 @@ cdef class Bands:
         return 0
 
     cdef int sort(self, Job *job) except -1:
-        """A counting sort. Each thread sorts a stretch of the particles into lists of its own."""
+        """Leave each part's list for each band in `banded`, from `starts` to `ends`."""
         cdef Py_ssize_t total = 0, listed
         cdef int part, band
         self.visible = fitted(self.visible, job.count * sizeof(Visible))
         job.visible = <Visible *>address(self.visible)
         if job.parts == 1:
             with nogil:
-                self.count_part(job, 0)
+                self.visible_counts[0] = count_part(job, 0, &self.ends[0, 0])
         else:
             for part in prange(job.parts, nogil=True, num_threads=job.parts, schedule="static"):
-                self.count_part(job, part)
+                self.visible_counts[part] = count_part(job, part, &self.ends[part, 0])
         for part in range(job.parts):
             listed = 0
             for band in range(job.bands + 1):
@@ -199,55 +170,11 @@ cdef class Bands:
         job.banded = <Entry *>address(self.banded)
         if job.parts == 1:
             with nogil:
-                self.list_part(job, 0)
+                list_part(job, 0, self.visible_counts[0], &self.ends[0, 0])
         else:
             for part in prange(job.parts, nogil=True, num_threads=job.parts, schedule="static"):
-                self.list_part(job, part)
+                list_part(job, part, self.visible_counts[part], &self.ends[part, 0])
         return 0
-
-    cdef void count_part(self, const Job *shared, int part) noexcept nogil:
-        """Find the visible, and leave in `ends` how many more each band has than the one before."""
-        cdef Job job = shared[0]
-        cdef Py_ssize_t i, start = job.count * part // job.parts, kept = start
-        cdef Py_ssize_t *changes = &self.ends[part, 0]
-        cdef Frame frame
-        cdef uint32_t number
-        cdef int x, y, width = job.pixels.width, height = job.pixels.height
-        for i in range(start, job.count * (part + 1) // job.parts):
-            number = frame_number(&job.grids[job.look[i]], job.age[i], job.turn[i])
-            frame = job.frames[number]
-            x, y = job.x[i] + frame.left, job.y[i] + frame.top
-            if frame.width and -frame.width < x < width and -frame.height < y < height:
-                job.visible[kept] = Visible(
-                    Entry(x, y, number),
-                    max(y, 0) >> job.band_shift,
-                    (min(y + frame.height, height) - 1) >> job.band_shift,
-                )
-                kept += 1
-        self.visible_counts[part] = kept - start
-        # In a loop of its own, where no count has to wait for a frame to be looked up.
-        for i in range(job.bands + 1):
-            changes[i] = 0
-        for i in range(start, kept):
-            changes[job.visible[i].first_band] += 1
-            changes[job.visible[i].last_band + 1] -= 1
-
-    cdef void list_part(self, const Job *shared, int part) noexcept nogil:
-        cdef Job job = shared[0]
-        cdef Py_ssize_t i, end, next_end, start = job.count * part // job.parts
-        cdef Py_ssize_t *ends = &self.ends[part, 0]
-        cdef Entry entry
-        cdef int band, first, last
-        for i in range(start, start + self.visible_counts[part]):
-            entry = job.visible[i].entry
-            first, last = job.visible[i].first_band, job.visible[i].last_band
-            end, next_end = ends[first], ends[first + 1]
-            # Whether it reaches the next band cannot be predicted, so it is written there anyway.
-            job.banded[end] = job.banded[next_end] = entry
-            ends[first], ends[first + 1] = end + 1, next_end + (last > first)
-            for band in range(first + 2, last + 1):
-                job.banded[ends[band]] = entry
-                ends[band] += 1
 
     cdef int draw_bands(self, const Job *job) except -1:
         cdef bint in_place = is_native(&job.pixels) and not job.pixels.opaque
@@ -271,19 +198,33 @@ cdef class Bands:
             count += self.ends[part, band] - self.starts[part, band]
         return count
 
-    cdef inline bint is_dense(self, const Job *job, int band) noexcept nogil:
-        return self.listed(job, band) * self.area >= DENSE * job.pixels.width * rows_in(job, band)
+    cdef Span span_of(self, const Job *job, int band, bint exact) noexcept nogil:
+        """Unless `exact`, from a sample. The band must list some."""
+        cdef Py_ssize_t i, stride = 1 if exact else self.listed(job, band) // SAMPLE + 1
+        cdef int part, left = job.pixels.width, right = 0
+        for part in range(job.parts):
+            i = self.starts[part, band]
+            while i < self.ends[part, band]:
+                left, right = min(left, job.banded[i].x), max(right, job.banded[i].x)
+                i += stride
+        left, right = max(left, 0), min(right + self.widest, job.pixels.width)
+        return Span(left, right - left)
+
+    cdef inline bint is_dense(self, const Job *job, int band, Span span) noexcept nogil:
+        return self.listed(job, band) * self.area >= DENSE * span.width * rows_in(job, band)
 
     cdef void draw_band(self, const Job *job, int band, uint32_t *stage) noexcept nogil:
         cdef const Pixels *pixels = &job.pixels
         cdef int top = band << job.band_shift, bottom = top + rows_in(job, band)
         cdef bint in_place = is_native(pixels)
+        cdef Span span
         if not self.listed(job, band):
             return
         if in_place and pixels.opaque:
-            # To learn that a layer is opaque takes a look at all the band, which few cannot repay.
-            in_place = self.is_dense(job, band) and not self.pierces
-            in_place = in_place and is_opaque(pixels, top, bottom)
+            # To learn that a layer is opaque takes a look at all the span, which few cannot repay.
+            span = self.span_of(job, band, True)
+            in_place = self.is_dense(job, band, span) and not self.pierces
+            in_place = in_place and is_opaque(pixels, span.left, span.width, top, bottom)
         if in_place:
             self.paint(job, band, pixels.data + top * pixels.row_stride, pixels.row_stride)
         else:
@@ -335,12 +276,18 @@ cdef class Bands:
         """The band that this thread will probably draw next, if it is worth fetching whole."""
         cdef const Pixels *pixels = &job.pixels
         cdef int upcoming = band + job.parts
-        cdef Stream stream = Stream(pixels.data, 0, 0, 0)
-        if self.prefetching and upcoming < job.bands and pixels.pixel_stride == pixels.depth:
-            if self.is_dense(job, band) and self.is_dense(job, upcoming):
+        cdef Stream stream = Stream(pixels.data, 0, 0, 0, 0)
+        cdef Span span
+        if pixels.pixel_stride != pixels.depth:
+            return stream
+        if upcoming < job.bands and 0 < self.listed(job, upcoming) <= 2 * self.listed(job, band):
+            span = self.span_of(job, upcoming, False)
+            if self.is_dense(job, upcoming, span):
                 stream.row += (upcoming << job.band_shift) * pixels.row_stride
+                stream.row += span.left * pixels.depth
+                stream.row_bytes = span.width * pixels.depth
                 stream.rows_left = rows_in(job, upcoming)
-                stream.share = stream.rows_left * pixels.width * pixels.depth // CACHE_LINE
+                stream.share = stream.rows_left * stream.row_bytes // CACHE_LINE
                 stream.share = stream.share // self.listed(job, band) + 1
         return stream
 
@@ -358,9 +305,9 @@ cdef inline always_inline_void paint_entries(
     cdef uint8_t *corner
     for i in range(count):
         if prefetching:
-            fetch_share(&stream, &job.pixels)
+            fetch_share(&stream, job.pixels.row_stride)
             if job.frames_are_cold and i + 3 < count:
-                fetch_frames(frames, &entries[i], top)
+                fetch_frames(frames, &entries[i])
         frame, x, y = &frames[entries[i].frame], entries[i].x, entries[i].y - top
         first, last = frame.row_starts[max(-y, 0)], frame.row_starts[min(height - y, frame.height)]
         corner = rows + y * pitch + 4 * x
@@ -371,35 +318,6 @@ cdef inline always_inline_void paint_entries(
         else:
             blend_clipped(frame, first, last, corner, pitch, -4 * x, 4 * (width - x))
     shared_stream[0] = stream
-
-
-cdef inline always_inline_void fetch_frames(
-    const Frame *frames, const Entry *entries, int top
-) noexcept nogil:
-    """Each pointer on the way to a sprite's data is asked for one sprite before it is followed."""
-    cdef const Frame *frame = &frames[entries[2].frame]
-    cdef Py_ssize_t line
-    prefetch(&frames[entries[3].frame], 0)
-    prefetch(frame.row_starts, 0)
-    prefetch(frame.spots, 0)
-    frame = &frames[entries[1].frame]
-    cdef Py_ssize_t run_bytes = 4 * frame.length * frame.ink
-    cdef Py_ssize_t start = frame.row_starts[max(top - entries[1].y, 0)] * run_bytes
-    cdef Py_ssize_t size = frame.row_starts[frame.height] * run_bytes - start
-    for line in range(min(size, <Py_ssize_t>FETCHED_BYTES) // CACHE_LINE + 1):
-        prefetch_far(frame.data + start + line * CACHE_LINE)
-
-
-cdef inline always_inline_void fetch_share(Stream *stream, const Pixels *pixels) noexcept nogil:
-    cdef Py_ssize_t line
-    if stream.rows_left:
-        for line in range(stream.share):
-            prefetch_far(stream.row + stream.byte + line * CACHE_LINE)
-        stream.byte += stream.share * CACHE_LINE
-        while stream.rows_left and stream.byte >= pixels.width * pixels.depth:
-            stream.byte -= pixels.width * pixels.depth
-            stream.row += pixels.row_stride
-            stream.rows_left -= 1
 
 
 cdef inline int rows_in(const Job *job, int band) noexcept nogil:
