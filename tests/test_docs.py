@@ -40,7 +40,7 @@ def play(monkeypatch):
 
 def test_game(play):
     variables, picture = play(ROOT / "docs" / "examples" / "game.py")
-    assert len(variables["flames"]) > 7000
+    assert len(variables["effects"]) > 300
     assert np.count_nonzero(picture[..., 0] > 200) > 5000
 
 

@@ -62,7 +62,13 @@ def _streak() -> NDArray[np.uint8]:
     return _white(1.6 * along**2 * np.maximum(1 - (y / (0.3 + 0.7 * along)) ** 2, 0))
 
 
-FLAME = [(255, 150, 50, 0), (255, 160, 50, 80), (255, 95, 15, 70), (220, 50, 5, 50), (140, 20, 0, 0)]
+FLAME = [
+    (255, 150, 50, 0),
+    (255, 160, 50, 80),
+    (255, 95, 15, 70),
+    (220, 50, 5, 50),
+    (140, 20, 0, 0),
+]
 #: Added light is white over a bright picture, so some of the fire is paint.
 BODY = [(220, 60, 0, 0), (235, 85, 5, 130), (215, 55, 5, 110), (120, 25, 10, 0)]
 SMOKE = [(40, 30, 28, 0), (75, 66, 64, 42), (105, 103, 108, 26), (125, 127, 135, 0)]
@@ -80,7 +86,9 @@ def _campfire(size: Size, count: int, seed: int, **options: Any) -> Particles:
     }
     fire = Particles(size, seed=seed, **rules | options)
 
-    def stream(share: float, radius: float, y: float, life: tuple[float, float], **how: Any) -> None:
+    def stream(
+        share: float, radius: float, y: float, life: tuple[float, float], **how: Any
+    ) -> None:
         radius, y = sized.lengths(radius, y)
         fire.emitter(share * count / life[1], (size[0] / 2, y), life=life, area=Disc(radius), **how)
 
@@ -152,7 +160,32 @@ class Fireworks(Particles):
         self._bursts, self._until_burst = number + 1, self.INTERVAL
 
 
+def _scattered(size: Size, count: int, seed: int, **options: Any) -> Particles:
+    """The same work per sprite at any size and count, and for an hour."""
+    rules: dict[str, Any] = {"walls": True, "restitution": 1, "rest_speed": 0, "capacity": count}
+    particles = Particles(size, seed=seed, **rules | options)
+    random, hues = np.random.default_rng(seed), Fireworks.HUES
+    for number, hue in enumerate(hues):
+        shape = (count + number) // len(hues), 2
+        particles.add(
+            random.uniform(0, size, shape),
+            random.uniform(-120, 120, shape),
+            life=3600,
+            look=Look("glow", hue, 16),
+        )
+    return particles
+
+
 SCENES = {
+    "sprites": Scene(
+        "particles",
+        "glows of 16 px, bouncing all over the frame",
+        _scattered,
+        700,
+        lead_in=0.1,
+        features=frozenset({"looks", "walls"}),
+        suite=(Case(HD, 10_000),),
+    ),
     "campfire": Scene(
         "particles",
         "added flames, growing smoke and plain embers, in one system",

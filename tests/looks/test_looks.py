@@ -240,7 +240,7 @@ def test_an_emitter_outlives_its_particles_look():
 
 
 @pytest.mark.parametrize("clone", [copy.copy, lambda effect: pickle.loads(pickle.dumps(effect))])
-@pytest.mark.parametrize("scene", ["campfire", "fireworks"])
+@pytest.mark.parametrize("scene", ["sprites", "campfire", "fireworks"])
 def test_scenes_copy_and_ignore_the_frame_rate(scene, clone):
     original = fx.create(scene, size=SIZE, count=60)
     original.step(0.6)

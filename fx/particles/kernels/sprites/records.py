@@ -37,7 +37,11 @@ IN_ORDER, IN_BANDS = "sprites in order", "sprites in bands"
 
 def records(catalog: Mapping[str, ParticleImplementation]) -> list[ParticleImplementation]:
     def rung(backend: str, name: str, source: str, **facts: Any) -> ParticleImplementation:
-        usual: dict[str, Any] = {"needs": frozenset({"looks"}), "source": HERE / source, "idea": None}
+        usual: dict[str, Any] = {
+            "needs": frozenset({"looks"}),
+            "source": HERE / source,
+            "idea": None,
+        }
         return replace(catalog[MOVERS[backend]], name=name, **usual | facts)
 
     return [
