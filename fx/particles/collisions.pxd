@@ -62,10 +62,10 @@ cdef inline always_inline_void collide(
             end[axis], velocity[axis] = <exact>move.end[axis], <exact>move.velocity[axis]
     elif inside:
         landed = end_y >= <exact>laws.walls.high[Y]
-        if is_beyond(laws, X, end_x):
+        if is_beyond(&laws.walls, X, end_x):
             record(hits, X, start[X], start[Y], end_x, end_y)
             bounce_off_wall(laws, X, end, velocity)
-        if is_beyond(laws, Y, end_y):
+        if is_beyond(&laws.walls, Y, end_y):
             record(hits, Y, start[X], start[Y], end_x, end_y)
             bounce_off_wall(laws, Y, end, velocity)
     resting[0] = landed & (magnitude(velocity[Y]) < <exact>laws.rest_speed)
@@ -82,8 +82,8 @@ cdef inline bint is_within(any_bounds *bounds, exact *point, exact slack) noexce
     )
 
 
-cdef inline bint is_beyond(any_laws *laws, int axis, exact place) noexcept nogil:
-    return (place < <exact>laws.walls.low[axis]) | (place >= <exact>laws.walls.high[axis])
+cdef inline bint is_beyond(any_bounds *bounds, int axis, exact place) noexcept nogil:
+    return (place < <exact>bounds.low[axis]) | (place >= <exact>bounds.high[axis])
 
 
 cdef inline exact clamped(exact value, exact low, exact high) noexcept nogil:

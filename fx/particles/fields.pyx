@@ -4,12 +4,11 @@ from fx.core import arguments
 
 cimport cython
 from libc.math cimport INFINITY, fabs, frexp, ldexp, sqrt
-from libc.stdint cimport int32_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t, uint32_t
 from libc.string cimport memcpy
 
-from fx.core.compiler cimport always_inline_void, unaliased
 from fx.particles.physics cimport FIXED, FLOAT32, X, Y, number
-from fx.particles.pool cimport Columns
+from fx.particles.pool cimport BLOCK, Columns, block_length, blocks_in
 
 ctypedef fused real:
     float
@@ -96,7 +95,6 @@ cdef int apply_fields(
     `dither`, from 0 to 1, rounds fixed point up as often as it should be over many ticks.
     """
     cdef double per_tick = laws.speed_unit / (tick_rate * tick_rate)
-    cdef Columns columns = pool.columns
     cdef Source source
     cdef Field field
     cdef double pull, swirl
@@ -115,55 +113,67 @@ cdef int apply_fields(
             until, bits, <int32_t>ldexp(dither, bits),
         )
         with nogil:
-            if pool.format == FIXED:
-                accelerate(<float>0, <int32_t *>columns.x, &columns, pool.used, &source)
-            elif pool.format == FLOAT32:
-                accelerate(<float>0, <float *>columns.x, &columns, pool.used, &source)
-            else:
-                accelerate(<double>0, <double *>columns.x, &columns, pool.used, &source)
+            accelerate(pool, &source)
     return 0
 
 
-cdef inline always_inline_void accelerate(
-    real precision, const number *xs, const Columns *columns, Py_ssize_t count, const Source *source
-) noexcept nogil:
-    cdef const number *ys = <number *>columns.y
-    if columns.stuck == NULL and columns.born == NULL:  # The usual case gets a loop of its own.
-        kick(precision, xs, ys, columns.vx, columns.vy, NULL, NULL, count, source)
-    else:
-        kick(precision, xs, ys, columns.vx, columns.vy, columns.stuck, columns.born, count, source)
+cdef void accelerate(Pool pool, const Source *source) noexcept nogil:
+    cdef Columns block
+    cdef Py_ssize_t nth, count
+    for nth in range(blocks_in(pool.used)):
+        block, count = pool.columns_from(nth * BLOCK), block_length(nth * BLOCK, pool.used)
+        if pool.format == FIXED:
+            kick(<float>0, <int32_t *>block.x, &block, count, source)
+        elif pool.format == FLOAT32:
+            kick(<float>0, <float *>block.x, &block, count, source)
+        else:
+            kick(<double>0, <double *>block.x, &block, count, source)
 
 
-cdef inline always_inline_void kick(
-    real _precision, const number *xs, const number *ys, unaliased vxs, unaliased vys,
-    const uint8_t *stuck, const double *born, Py_ssize_t count, const Source *source,
+cdef inline void kick(
+    real nothing, const number *xs, const Columns *block, Py_ssize_t count, const Source *source
 ) noexcept nogil:
+    """In several short loops. In one long one, each particle would wait on its own arithmetic."""
+    cdef const number *ys = <number *>block.y
+    cdef real dx[BLOCK]
+    cdef real dy[BLOCK]
+    cdef real weights[BLOCK]
     # `scaled_inverse_root` leaves out this factor, so it is put into the constants.
     cdef double gain = GAIN if real is float else 1
-    cdef real centre_x = <real>source.x, centre_y = <real>source.y, nothing = 0
+    cdef real centre_x = <real>source.x, centre_y = <real>source.y, slope = SLOPE, level = LEVEL
     cdef real pull = <real>(source.pull * gain), swirl = <real>(source.swirl * gain)
-    cdef real per_radius = <real>(source.per_radius / gain), dx, dy, weight, inward, around
-    cdef real slope = SLOPE, level = LEVEL
-    cdef int32_t dither = source.dither, bits = source.extra_bits
-    cdef double until = source.until
+    cdef real per_radius = <real>(source.per_radius / gain), weight
     cdef Py_ssize_t i
     for i in range(count):
-        dx, dy = centre_x - <real>xs[i], centre_y - <real>ys[i]
+        dx[i], dy[i] = centre_x - <real>xs[i], centre_y - <real>ys[i]
+        weights[i] = dx[i] * dx[i] + dy[i] * dy[i]
+    for i in range(count):
         # (1 - distance / radius) / distance, which also makes (dx, dy) a unit vector.
-        weight = scaled_inverse_root(<real>(dx * dx + dy * dy), slope, level)
-        weight = max(weight - per_radius, nothing)
-        if stuck != NULL:
-            weight = nothing if stuck[i] else weight
-        if number is double:
-            if born != NULL:
-                weight *= max(until - born[i], 0.0)
-        inward, around = pull * weight, swirl * weight
+        weight = scaled_inverse_root(weights[i], slope, level) - per_radius
+        weights[i] = weight if weight > nothing else nothing
+    if block.stuck != NULL:
+        for i in range(count):
+            weights[i] = nothing if block.stuck[i] else weights[i]
+    if block.born != NULL:
+        for i in range(count):
+            weights[i] *= max(source.until - block.born[i], 0.0)
+    push(<number *>block.vx, &weights[0], pull, &dx[0], swirl, &dy[0], count, source)
+    push(<number *>block.vy, &weights[0], pull, &dy[0], <real>-swirl, &dx[0], count, source)
+
+
+cdef inline void push(
+    number *velocities, const real *weights, real pull, const real *along, real swirl,
+    const real *across, Py_ssize_t count, const Source *source,
+) noexcept nogil:
+    cdef int32_t dither = source.dither, bits = source.extra_bits
+    cdef real gained
+    cdef Py_ssize_t i
+    for i in range(count):
+        gained = (pull * along[i] + swirl * across[i]) * weights[i]
         if number is int32_t:
-            (<int32_t *>vxs)[i] += <int32_t>(inward * dx + around * dy) + dither >> bits
-            (<int32_t *>vys)[i] += <int32_t>(inward * dy - around * dx) + dither >> bits
+            velocities[i] += <int32_t>gained + dither >> bits
         else:
-            (<number *>vxs)[i] += <number>(inward * dx + around * dy)
-            (<number *>vys)[i] += <number>(inward * dy - around * dx)
+            velocities[i] += <number>gained
 
 
 cdef inline real scaled_inverse_root(real square, real slope, real level) noexcept nogil:

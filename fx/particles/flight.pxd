@@ -7,7 +7,15 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from fx.core.compiler cimport always_inline_void, trailing_zeros, unaliased
-from fx.particles.collisions cimport any_laws, clamped, collide, exact, if_tiled, is_within
+from fx.particles.collisions cimport (
+    any_laws,
+    clamped,
+    collide,
+    exact,
+    if_tiled,
+    is_beyond,
+    is_within,
+)
 from fx.particles.hits cimport WALL_HITS, HitList, make_room
 from fx.particles.physics cimport (
     AGEING_BITS,
@@ -56,7 +64,8 @@ cdef inline int32_t whole_pixel(number place, double pixels_per_unit) noexcept n
 
 cdef inline int32_t cell_of(const Grid *grid, int axis, number place) noexcept nogil:
     cdef int32_t pixel = whole_pixel(place, grid.pixels_per_unit) + grid.pixel_offset[axis]
-    pixel = min(max(pixel, 0), grid.last_pixel[axis])
+    cdef int32_t first = 0  # A literal would widen the comparison to 64 bits.
+    pixel = min(max(pixel, first), grid.last_pixel[axis])
     return <int32_t>(<float>pixel * grid.cells_per_pixel)
 
 
@@ -65,18 +74,21 @@ cdef inline void flag_near_tiles(
     const uint32_t *coolings, Py_ssize_t count, uint8_t *flags,
 ) noexcept nogil:
     """Also flag each live move whose first and last cells span a solid, or are not neighbours."""
-    cdef uint32_t places[BLOCK]
+    cdef int32_t places[BLOCK]
     cdef uint8_t near[BLOCK]
-    cdef int32_t column, row, from_column, from_row, across, down, place
-    cdef int32_t long_move = 4 * grid.cells[X] * grid.cells[Y] - 1
+    cdef int32_t first, last, crossed, place, row_length = 4 * grid.cells[X]
+    cdef int32_t long_move = 4 * grid.cells[X] * grid.cells[Y] - 1, one = 1
     cdef Py_ssize_t i
+    # An axis at a time: short loops keep more particles in flight. A long move overshoots the table.
     for i in range(count):
-        column, from_column = cell_of(&grid, X, x[i]), cell_of(&grid, X, from_x[i])
-        row, from_row = cell_of(&grid, Y, y[i]), cell_of(&grid, Y, from_y[i])
-        across = max(column, from_column) - min(column, from_column)
-        down = max(row, from_row) - min(row, from_row)
-        place = min(row, from_row) * grid.cells[X] + min(column, from_column)
-        places[i] = long_move if across | down > 1 else 4 * place + 2 * down + across
+        first, last = cell_of(&grid, X, from_x[i]), cell_of(&grid, X, x[i])
+        crossed = max(first, last) - min(first, last)
+        places[i] = long_move if crossed > one else 4 * min(first, last) + crossed
+    for i in range(count):
+        first, last = cell_of(&grid, Y, from_y[i]), cell_of(&grid, Y, y[i])
+        crossed = max(first, last) - min(first, last)
+        place = long_move if crossed > one else row_length * min(first, last) + 2 * crossed
+        places[i] = min(<int32_t>(places[i] + place), long_move)
     for i in range(count):
         near[i] = grid.near[places[i]]
     for i in range(count):
@@ -159,7 +171,7 @@ cdef inline always_inline_void show_exactly(
     cdef number from_x = (<number *>source.x)[i], from_y = (<number *>source.y)[i]
     cdef number dx = lead_step((<number *>source.vx)[i], gravity_for_lead(laws, X, factor), factor)
     cdef number dy = lead_step((<number *>source.vy)[i], gravity_for_lead(laws, Y, factor), factor)
-    cdef exact reach = <exact>(REACH * laws.unit)
+    cdef exact reach
     cdef exact start[2]
     cdef exact end[2]
     cdef exact step[2]
@@ -169,9 +181,12 @@ cdef inline always_inline_void show_exactly(
         end[X], end[Y] = <exact><float>(from_x + dx), <exact><float>(from_y + dy)
     else:
         end[X], end[Y] = start[X] + step[X], start[Y] + step[Y]
-    collide(limits, tiled, &start[0], &end[0], &step[0], &resting, NULL)
-    x[0] = <number>clamped(end[X], <exact>-reach, reach)
-    y[0] = <number>clamped(end[Y], <exact>-reach, reach)
+    if tiled != NULL or is_beyond(&limits.calm, X, end[X]) | is_beyond(&limits.calm, Y, end[Y]):
+        collide(limits, tiled, &start[0], &end[0], &step[0], &resting, NULL)
+        reach = <exact>(REACH * laws.unit)
+        end[X] = clamped(end[X], <exact>-reach, reach)
+        end[Y] = clamped(end[Y], <exact>-reach, reach)
+    x[0], y[0] = <number>end[X], <number>end[Y]
 
 
 cdef inline always_inline_void lead_column(

@@ -1,7 +1,7 @@
 cimport cython
 from cpython.mem cimport PyMem_RawRealloc
 
-from fx.core.compiler cimport always_inline_void, never_inline_void, unlikely
+from fx.core.compiler cimport always_inline_void, unlikely
 from fx.particles.physics cimport X, Y, Physics
 
 cdef enum:
@@ -55,7 +55,7 @@ cdef inline bint has_room(const HitList *hits, Py_ssize_t count) noexcept nogil:
     return hits.count + count <= hits.room or hits.incomplete
 
 
-cdef inline never_inline_void make_room(HitList *hits, Py_ssize_t count) noexcept nogil:
+cdef inline void make_room(HitList *hits, Py_ssize_t count) noexcept nogil:
     """For `count` more, if there is the memory."""
     if hits == NULL or has_room(hits, count):
         return

@@ -46,7 +46,7 @@ cdef struct WholeBounds:
 # What a bounce needs of the Laws, as integers, so that fixed point need not convert them each time.
 cdef struct WholeLaws:
     NumberFormat format
-    WholeBounds walls, range
+    WholeBounds walls, range, calm
     int64_t restitution, rest_speed, max_speed, inset, slack
 
 cdef struct Grid:

@@ -127,10 +127,10 @@ cdef class Physics:
             centre = rint(launch[axis] - laws.origin[axis])
             laws.range.low[axis] = (centre - RANGE) * laws.unit
             laws.range.high[axis] = (centre + RANGE) * laws.unit
-            laws.whole.range.low[axis] = <int64_t>laws.range.low[axis]
-            laws.whole.range.high[axis] = <int64_t>laws.range.high[axis]
             laws.calm.low[axis] = max(laws.walls.low[axis], laws.range.low[axis])
             laws.calm.high[axis] = min(laws.walls.high[axis], laws.range.high[axis])
+        copy_bounds(&laws.whole.range, &laws.range)
+        copy_bounds(&laws.whole.calm, &laws.calm)
 
     cdef void set_lead(self, double share) noexcept:
         cdef Lead *lead = &self.laws.lead
@@ -155,13 +155,16 @@ cdef class Physics:
 
 cdef void copy_as_integers(Laws *laws) noexcept:
     cdef WholeLaws *whole = &laws.whole
-    cdef int axis
-    for axis in range(2):
-        whole.walls.low[axis] = <int64_t>laws.walls.low[axis]
-        whole.walls.high[axis] = <int64_t>laws.walls.high[axis]
+    copy_bounds(&whole.walls, &laws.walls)
     whole.format, whole.restitution = laws.format, <int64_t>laws.restitution
     whole.rest_speed, whole.max_speed = <int64_t>laws.rest_speed, <int64_t>laws.max_speed
     whole.inset, whole.slack = <int64_t>laws.inset, <int64_t>laws.slack
+
+
+cdef void copy_bounds(WholeBounds *whole, const Bounds *bounds) noexcept:
+    cdef int axis
+    for axis in range(2):
+        whole.low[axis], whole.high[axis] = <int64_t>bounds.low[axis], <int64_t>bounds.high[axis]
 
 
 cdef double wall_at(const Laws *laws, double pixels) noexcept:

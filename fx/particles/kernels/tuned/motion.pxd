@@ -10,7 +10,15 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from fx.core.compiler cimport always_inline_void, unaliased
-from fx.particles.collisions cimport any_laws, collide, exact, is_within
+from fx.particles.collisions cimport (
+    any_laws,
+    collide,
+    exact,
+    is_beyond,
+    is_within,
+    magnitude,
+    reflect,
+)
 from fx.particles.flight cimport (
     Events,
     flag_near_tiles,
@@ -19,9 +27,9 @@ from fx.particles.flight cimport (
     list_flagged,
     whole_pixel,
 )
-from fx.particles.hits cimport WALL_HITS, HitList, make_room
+from fx.particles.hits cimport WALL_HITS, HitList, make_room, record
 from fx.particles.physics cimport DRAG_BITS, FIXED, X, Y, Laws, WholeLaws, number
-from fx.particles.pool cimport BLOCK, Columns
+from fx.particles.pool cimport BLOCK, FIRST_VELOCITY, Columns, pointers
 
 cdef enum:
     EVENT_ROW = 0xFFFF
@@ -253,6 +261,33 @@ cdef inline always_inline_void resolve_without_tiles(
     cdef number dy = tick_step((<number *>pool.vy)[i], laws.step_dither, laws.fine_bits)
     cdef number from_x = (<number *>pool.x)[i] - dx, from_y = (<number *>pool.y)[i] - dy
     resolve(laws, NULL, pool, i, from_x, from_y, hits)
+
+
+cdef inline bint bounce_quickly(
+    WholeLaws *laws, const Columns *pool, Py_ssize_t i, HitList *hits
+) noexcept nogil:
+    """Do the usual event, in fixed point without fine bits, or else change nothing and say so.
+
+    That is a bounce off one wall, from the calm box back into it, which the particle survives.
+    Which wall is an index here, not a branch. It takes half the time of `resolve`.
+    """
+    cdef int64_t x = (<int32_t *>pool.x)[i], y = (<int32_t *>pool.y)[i]
+    cdef int64_t from_x = x - (<int32_t *>pool.vx)[i], from_y = y - (<int32_t *>pool.vy)[i]
+    cdef int axis = is_beyond(&laws.calm, Y, y)
+    cdef int32_t *place = <int32_t *>pointers(<Columns *>pool)[axis] + i
+    cdef int32_t *velocity = <int32_t *>pointers(<Columns *>pool)[FIRST_VELOCITY + axis] + i
+    cdef int64_t end = place[0], speed = velocity[0]
+    cdef bint forward = speed > 0
+    cdef int64_t edge = laws.walls.high[axis] if forward else laws.walls.low[axis]
+    cdef bint usual = (is_beyond(&laws.calm, X, x) != axis) & is_beyond(&laws.walls, axis, end)
+    usual &= not (is_beyond(&laws.calm, X, from_x) | is_beyond(&laws.calm, Y, from_y))
+    reflect(laws, &end, &speed, edge, forward)
+    usual &= (end >= laws.calm.low[axis]) & (end <= laws.calm.high[axis] - laws.inset)
+    if not (usual & (magnitude(speed) >= laws.rest_speed) & (pool.heat[i] != 0)):
+        return False
+    record(hits, axis, from_x, from_y, x, y)
+    place[0], velocity[0] = <int32_t>end, <int32_t>speed
+    return True
 
 
 cdef inline Py_ssize_t tick_range(

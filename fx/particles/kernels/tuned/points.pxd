@@ -18,6 +18,7 @@ from fx.particles.kernels.tuned.motion cimport (
     Marks,
     Pace,
     View,
+    bounce_quickly,
     locate,
     move,
     pixel_of,
@@ -37,7 +38,7 @@ from fx.particles.kernels.tuned.raster cimport (
     put,
     step_of,
 )
-from fx.particles.physics cimport Laws
+from fx.particles.physics cimport Laws, WholeLaws
 from fx.particles.pool cimport Columns
 
 # In particles.
@@ -97,8 +98,6 @@ cdef inline void sweep_range(
     """Draw these slots as they are, or else move them, without tiles and not GENERAL, and draw."""
     cdef Py_ssize_t i, rest = stop - (stop - start) % GROUP
     cdef uint32_t spot, heat
-    if moving:
-        make_room(&job.hits, WALL_HITS)
     if rest - start < DRAW_LAG:
         rest = start
     elif not moving:
@@ -327,13 +326,26 @@ cdef inline always_inline_void fetch_columns(
 cdef inline never_inline_void resolve_event(
     coord zero, Sweep *job, Py_ssize_t i, uint32_t *spot, uint32_t *shown_heat
 ) noexcept nogil:
-    if job.pace.gait != PAUSED:
+    """Set `spot`, and if ahead `shown_heat`. The calls come last, so that it saves no registers."""
+    cdef bint ticked = job.pace.gait != PAUSED, settled = False
+    if coord is not float:
+        if ticked and has_room(&job.hits, 1):
+            settled = bounce_quickly(<WholeLaws *>&job.laws.whole, &job.pool, i, &job.hits)
+    if settled and not job.ahead:
+        locate_one(zero, job, i, False, spot, shown_heat)
+    else:
+        resolve_slowly(zero, job, i, ticked and not settled, spot, shown_heat)
+
+
+cdef inline never_inline_void resolve_slowly(
+    coord zero, Sweep *job, Py_ssize_t i, bint unsettled, uint32_t *spot, uint32_t *shown_heat
+) noexcept nogil:
+    if unsettled:
+        if unlikely(not has_room(&job.hits, WALL_HITS)):
+            make_room(&job.hits, WALL_HITS)
         resolve_without_tiles(zero, job.laws, &job.pool, i, &job.hits)
         job.deaths += job.pool.cooling[i] == 0
     locate_one(zero, job, i, job.ahead, spot, shown_heat)
-    # For the next event. As the last thing done, this call makes it save no registers.
-    if unlikely(not has_room(&job.hits, WALL_HITS)):
-        make_room(&job.hits, WALL_HITS)
 
 
 cdef inline always_inline_void locate_one(
