@@ -2,6 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 CYTHON := $(shell find fx -name '*.pyx' -o -name '*.pxd')
 
+# For `make sanitize`: examples per property, and which tests reach the Cython.
+EXAMPLES ?= 200
+COMPILED := not python- and not numpy- and not numba- and not pygame-
+KERNEL_TESTS := tests/blobs tests/particles tests/goo tests/looks \
+	tests/test_target.py tests/test_surfaces.py tests/test_checks.py tests/test_process.py
+
 .PHONY: build test lint bench sanitize windows clean
 
 # Compiles only what a change of source or of settings has made stale.
@@ -31,15 +37,14 @@ bench: build
 	$(BIN)/asv run; status=$$?; $(BIN)/fx report && exit $$status
 
 # In a copy, so that the slow build never ends up in a benchmark. Needs GCC on Linux.
-sanitize: build
+sanitize: .venv/installed
 	rm -rf build/sanitize && mkdir -p build/sanitize
 	cp -r fx _fx_start.py tests setup.py pyproject.toml README.md LICENSE build/sanitize
 	cd build/sanitize && find fx -name '*.so' -delete && export FX_SANITIZE=1 \
 		&& ../../$(BIN)/python setup.py --quiet build_ext --inplace \
 		&& LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
-		ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc FX_EXAMPLES=200 \
-		../../$(BIN)/python -m pytest --capture=sys -k "not python- and not numpy- and not numba-" \
-		tests/blobs tests/particles tests/test_target.py tests/test_checks.py tests/test_process.py
+		ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc FX_EXAMPLES=$(EXAMPLES) \
+		../../$(BIN)/python -m pytest --capture=sys -k "$(COMPILED)" $(KERNEL_TESTS)
 
 # Needs mingw-w64.
 windows: .venv/installed

@@ -14,7 +14,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 BUILD = SimpleNamespace(**runpy.run_path("fx/build/extensions.py"))
-X86_64 = sysconfig.get_platform().endswith(("x86_64", "amd64"))
+TWINS = sysconfig.get_platform().endswith(("x86_64", "amd64")) and not BUILD.PLAIN_C
 GENERATED = Path("build", "cython-checked" if BUILD.SANITIZE else "cython")
 # One copy of Cython's memoryview code serves most modules, which halves the build.
 RUNTIME = "fx.core._cython_runtime"
@@ -28,7 +28,7 @@ def extensions() -> Iterator[Extension]:
     for source in sorted(Path("fx").rglob("*.pyx"), key=lambda path: -path.stat().st_size):
         name = ".".join(source.with_suffix("").parts)
         yield Extension(name, [str(source)])
-        if X86_64 and "kernels" in source.parts and not source.with_suffix(".pxd").exists():
+        if TWINS and "kernels" in source.parts and not source.with_suffix(".pxd").exists():
             flags = list(BUILD.AVX2_FLAGS)
             yield Extension(name + BUILD.AVX2_SUFFIX, [twin_of(source)], extra_compile_args=flags)
 

@@ -67,7 +67,7 @@ class BuildExtensions(build_ext):
         linked = [] if msvc else openmp + SANITIZERS * SANITIZE
         flags = MSVC_FLAGS + openmp if msvc else GNU_FLAGS + linked
         twins = [each for each in self.extensions if each.name.endswith(AVX2_SUFFIX)]
-        avx2 = bool(twins) and not PLAIN_C and self.compiles(HAS_AVX2, AVX2_FLAGS, "stddef.h")
+        avx2 = bool(twins) and self.compiles(HAS_AVX2, AVX2_FLAGS, "stddef.h")
         if not avx2:
             self.extensions = [each for each in self.extensions if each not in twins]
         header = self.write_header(
