@@ -58,7 +58,9 @@ def test_my_kernel_is_right_off_screen_too():
 
 
 def test_readme_snippet(play, tmp_path):
-    (snippet,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
+    (snippet,) = re.findall(
+        r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL
+    )
     (tmp_path / "snippet.py").write_text(snippet)
     assert np.count_nonzero(play(tmp_path / "snippet.py")[1]) > 1000
 

@@ -79,7 +79,7 @@ cdef inline void flag_near_tiles(
     cdef int32_t first, last, crossed, place, row_length = 4 * grid.cells[X]
     cdef int32_t long_move = 4 * grid.cells[X] * grid.cells[Y] - 1, one = 1
     cdef Py_ssize_t i
-    # An axis at a time: short loops keep more particles in flight. A long move overshoots the table.
+    # An axis at a time, as short loops keep more in flight. A long move overshoots the table.
     for i in range(count):
         first, last = cell_of(&grid, X, from_x[i]), cell_of(&grid, X, x[i])
         crossed = max(first, last) - min(first, last)

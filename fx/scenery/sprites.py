@@ -202,7 +202,7 @@ SCENES = {
         Fireworks,
         FIREWORKS_COUNT,
         lead_in=2.1,
-        features=frozenset({"looks", "gravity", "drag"}),
+        features=frozenset({"looks", "deep", "gravity", "drag"}),
         background=skyline,
         suite=(Case(CLASSIC_SIZE, FIREWORKS_COUNT), Case(FULL_HD, 50_000)),
     ),
