@@ -57,12 +57,21 @@ def test_my_kernel_is_right_off_screen_too():
     assert BlobReference(blobs).judge(frame).problem is None
 
 
+def snippet_of(page):
+    (snippet,) = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    return snippet
+
+
 def test_readme_snippet(play, tmp_path):
-    (snippet,) = re.findall(
-        r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL
-    )
-    (tmp_path / "snippet.py").write_text(snippet)
-    assert np.count_nonzero(play(tmp_path / "snippet.py")[1]) > 1000
+    (tmp_path / "snippet.py").write_text(snippet_of("README.md"))
+    assert np.count_nonzero(play(tmp_path / "snippet.py")[1][..., 0] > 200) > 100
+
+
+def test_steering_snippet():
+    variables = {}
+    exec(snippet_of("docs/particles.md"), variables)
+    assert len(variables["splashes"]) > 100
+    assert variables["splashes"].positions[:, 1].max() <= 160
 
 
 @pytest.mark.parametrize("effect", [fx.Blobs, fx.Particles, fx.Goo])
