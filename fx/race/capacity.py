@@ -22,6 +22,10 @@ CONTENDERS = {
         *("python-float-static", "numpy-float-static"),
         *("numba-float-dynamic", "cython-fixed-static"),
     ),
+    Workload("sprites", HD, 100): (
+        *("python-sprites", "numpy-sprites", "pygame-fblits"),
+        *("numba-sprites-bands", "cython-sprites-prefetch"),
+    ),
 }
 #: The search ends at a count that takes this share of a frame, or more, but still fits.
 NEARLY = 0.94

@@ -22,7 +22,7 @@ def add_drops(
 ):
     cdef Py_ssize_t i, row, column, left, right, top, bottom
     cdef floating scale, strength, fraction, dx, dy, nearness, zero = 0, one = 1
-    cdef int whole
+    cdef int whole, across  # Not Py_ssize_t: 32 bits convert to float four at a time.
     for i in range(x.shape[0]):
         left, top = max(<int>ceil(x[i] - radii[i]), 0), max(<int>ceil(y[i] - radii[i]), 0)
         right = min(<int>floor(x[i] + radii[i]) + 1, sums.shape[1])
@@ -32,8 +32,10 @@ def add_drops(
         fraction = x[i] - whole
         for row in range(top, bottom):
             dy = (row - y[i]) * scale
+            across = left - whole
             for column in range(left, right):
-                dx = (<int>(column - whole) - fraction) * scale
+                dx = (across - fraction) * scale
+                across += 1
                 nearness = max(one - dy * dy - dx * dx, zero)
                 sums[row, column] += strength * nearness * nearness * nearness
 
