@@ -6,6 +6,7 @@ bounds checks and sanitizers.
 
 import json
 import os
+import subprocess
 import sysconfig
 import tempfile
 from pathlib import Path
@@ -42,6 +43,9 @@ GNU_FLAGS = [
     "-fno-strict-aliasing",
     "-fwrapv",
 ]
+# Clang leaves larger `inline` functions as calls. A struct that is passed to one then stays in
+# memory, and the constants in it no longer specialise the particles' loops.
+CLANG_FLAGS = ["-mllvm", "-inlinehint-threshold=3000"]
 MSVC_FLAGS = ["/O2", "/fp:precise"]
 SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
 DEBUGGING = ["-O1", "-g1"] if SANITIZE else ["-g0"]
@@ -65,7 +69,7 @@ class BuildExtensions(build_ext):
         if os.environ.get("FX_OPENMP") == "0" or not self.compiles(MOST_THREADS, openmp, "omp.h"):
             openmp = []
         linked = [] if msvc else openmp + SANITIZERS * SANITIZE
-        flags = MSVC_FLAGS + openmp if msvc else GNU_FLAGS + linked
+        flags = MSVC_FLAGS + openmp if msvc else GNU_FLAGS + linked + self.clang_flags()
         twins = [each for each in self.extensions if each.name.endswith(AVX2_SUFFIX)]
         avx2 = bool(twins) and self.compiles(HAS_AVX2, AVX2_FLAGS, "stddef.h")
         if not avx2:
@@ -87,6 +91,11 @@ class BuildExtensions(build_ext):
             extension.depends = [*extension.depends, str(header)]
         self.parallel = self.parallel or os.cpu_count()
         super().build_extensions()
+
+    def clang_flags(self) -> list[str]:
+        """By its version, since on macOS `cc` and `gcc` are Clang too."""
+        version = subprocess.check_output([*self.compiler.compiler_so, "--version"])
+        return CLANG_FLAGS if b"clang" in version else []
 
     def write_header(self, **macros: str) -> Path:
         """Touched only by a change of settings, which then rebuilds every module."""
