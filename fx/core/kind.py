@@ -41,8 +41,8 @@ class Kind:
     heavier: Mapping[str, float] = field(default_factory=dict)
     #: By implementation, or else by backend, the most work that it is asked to do per frame.
     hopeless_beyond: Mapping[str, float]
-    #: Features whose scenes race only the rungs that need them, these others, and plugins.
-    own_ladders: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    #: Features whose scenes race only the rungs that need them, and plugins.
+    own_ladders: frozenset[str] = frozenset()
     sample: Sample
     #: Whether `draw` writes every pixel, rather than drawing over what is there.
     overwrites: bool

@@ -29,7 +29,7 @@ PARTICLES = Kind(
     most=arguments.MAX_PARTICLES,
     work=lambda pixels, count: count,
     heavier={"looks": 50},
-    own_ladders={"looks": ["cython-fixed-dynamic"]},
+    own_ladders=frozenset({"looks"}),
     hopeless_beyond={"python": 1e4, "numpy": 1e6, "python-sprites": 1e5},
     # Enough frames to include a compaction of the pool.
     sample=Sample(frames=30, seconds=0.1),
@@ -45,5 +45,6 @@ PARTICLES = Kind(
     showcase=(
         *("python-fixed-dynamic", "numpy-fixed-dynamic"),
         *("cython-fixed-static", "cython-fixed-dynamic"),
+        *("numpy-sprites", "cython-sprites", "cython-sprites-prefetch"),
     ),
 )

@@ -84,13 +84,8 @@ class Workload:
         """Those that can run the scene, and that it gives something to do."""
         used = SCENES[self.scene].features
         able = [r for r in self.kind.catalog.values() if r.needs <= used <= r.features]
-        for feature, guests in self.kind.own_ladders.items():
-            if feature in used:
-                able = [
-                    r
-                    for r in able
-                    if feature in r.needs or r.name in guests or r.backend == "plugin"
-                ]
+        for feature in self.kind.own_ladders & used:
+            able = [r for r in able if feature in r.needs or r.backend == "plugin"]
         return [record.name for record in able] + [FLOOR] * self.kind.overwrites
 
 

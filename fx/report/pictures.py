@@ -11,7 +11,7 @@ from PIL import Image
 
 from fx.core.effect import Effect
 from fx.core.judge import ERROR_COLORS, Frame
-from fx.race.standings import Standings
+from fx.race.standings import PEERS, Standings
 from fx.race.workloads import SUITE, Workload
 from fx.report.blocks import Cell, Row, Table
 from fx.report.subjects import Subject, describe_error, parsed
@@ -67,7 +67,9 @@ def _inexact_errors(standings: Standings, workload: str) -> Iterator[tuple[float
     """So ordered that of equal errors, the fastest implementation's is the largest."""
     for impl, timing in standings.timings(workload).items():
         error = standings.value("error", workload, impl)
-        if error is not None and not standings.is_exact(workload, impl):
+        record = standings.record(workload, impl)
+        # A peer that is not exact rounds; it does not interpolate.
+        if error is not None and not record.exact and record.backend not in PEERS:
             yield error, -timing.median, impl
 
 

@@ -100,7 +100,7 @@ def costs(standings: Standings, workload: str, columns: Costs = COSTS) -> Table:
 
 
 def speed_up_maps(standings: Standings, subject: Subject) -> dict[str, Table]:
-    """By baseline, starting with the plainest exact one of those that ran on the most workloads."""
+    """By baseline, starting with an exact one of the plain algorithm that ran on most workloads."""
     columns = {workload: standings.timings(workload) for workload in subject.workloads}
     impls = [*dict.fromkeys(impl for times in columns.values() for impl in times if impl != FLOOR)]
     if len(impls) < 2 or len(columns) < 2:
@@ -108,11 +108,13 @@ def speed_up_maps(standings: Standings, subject: Subject) -> dict[str, Table]:
     any_workload = subject.workloads[0]
     shown = {impl for workload in columns for impl in featured(standings, workload)}
 
-    def unfitness(impl: str) -> tuple[bool, int, int]:
+    def unfitness(impl: str) -> tuple[bool, bool, int, int]:
         record = standings.record(any_workload, impl)
         absences = sum(impl not in times for times in columns.values())
-        depth = len(standings.ancestors(any_workload, impl))
-        return not record.exact or record.backend in (*PEERS, AUTO), absences, depth
+        line = [impl, *standings.ancestors(any_workload, impl)]
+        is_ours = record.exact and record.backend not in (*PEERS, AUTO)
+        is_plain = record.algorithm == standings.record(any_workload, line[-1]).algorithm
+        return not is_ours, not is_plain, absences, len(line)
 
     maps = {}
     for baseline in sorted(impls, key=unfitness):

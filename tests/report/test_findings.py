@@ -227,3 +227,19 @@ def test_units():
     assert list(map(units.change, [0.12, 1 / 11.7, 2])) == [
         *("8.33x slower", "11.7x slower", "2.00x faster")
     ]
+
+
+def test_a_peer_that_rounds_is_not_shown_as_interpolation(made_up):
+    run = made_up.run()
+    peer = run.entrants["particles"]["numba-float-dynamic"]
+    run.entrants["particles"][peer.name] = peer.model_copy(update={"exact": False})
+    standings = Standings(run)
+    shown = pictures.likenesses(standings, subjects(standings))
+    assert [likeness.impl for likeness in shown] == ["cython-fixed-interp"]
+
+
+def test_the_first_baseline_has_the_plain_algorithm(made_up):
+    run = made_up.run()
+    run.measurements.append(made_up.timing("frame", "blobs 320x200 n=999", "cython-multilevel", 9))
+    standings = Standings(run)
+    assert next(iter(rankings.speed_up_maps(standings, subjects(standings)[0]))) == "cython-direct"
