@@ -70,7 +70,8 @@ SWITCH_CHANGES = [
 
 def _whole(backend: str, code: str, pool: PoolKind, **facts: Any) -> ParticleImplementation:
     """A record of one of the three kernels that can do everything."""
-    usual = {"algorithm": TWO_PASSES, "summary": f"{FORMATS[code]}, in {POOLS[pool]}"}
+    summary = f"{FORMATS[code]}, in {POOLS[pool]}"
+    usual: dict[str, Any] = {"algorithm": TWO_PASSES, "summary": summary}
     return ParticleImplementation(
         **usual | BACKENDS[backend] | facts,
         backend=backend,

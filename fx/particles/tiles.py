@@ -58,18 +58,19 @@ class Tiles:
 def _solid(value: Any, tile_size: int) -> NDArray[np.bool_]:
     pygame = sys.modules.get("pygame")
     if pygame and isinstance(value, pygame.Mask):
-        _check_size(*value.get_size()[::-1], tile_size)
+        _check_size(value.get_size()[::-1], tile_size)
         value = pygame.surfarray.array_red(value.to_surface()).T
     given = arguments.numeric("solid", value, "biu")
     if given.ndim != 2:
         raise ValueError(f"solid must have shape (rows, columns), not {given.shape}")
-    _check_size(*given.shape, tile_size)
+    _check_size(given.shape, tile_size)
     solid = given.astype(bool, order="C")
     solid.flags.writeable = False
     return solid
 
 
-def _check_size(rows: int, columns: int, tile_size: int) -> None:
+def _check_size(shape: tuple[int, ...], tile_size: int) -> None:
+    rows, columns = shape
     if not 0 < rows * columns <= MAX_TILES:
         raise ValueError(f"solid must hold 1 to {MAX_TILES:,} tiles, not {rows * columns:,}")
     if max(rows, columns) * tile_size > MAX_LEVEL_SIDE:

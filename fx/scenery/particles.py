@@ -34,7 +34,7 @@ class Setting:
         return low * self.scale, high * self.scale
 
     def particles(self, gravity: float, floor: float | None = 180, **rules: Any) -> Particles:
-        usual = {
+        usual: dict[str, Any] = {
             "gravity": (0, gravity * self.scale),
             "floor": None if floor is None else floor * self.scale,
             "rest_speed": 15 * self.scale,

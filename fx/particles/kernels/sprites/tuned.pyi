@@ -9,6 +9,8 @@ from fx.particles.looks.painter import Painter, Sprites
 
 unfolded: Callable[[Frames], Runs]
 
+PLAIN: int
+
 class TunedSprites(Painter):
     def __init__(self, team: Team, folded: bool = True, prefetching: bool = True) -> None: ...
 
