@@ -146,8 +146,8 @@ def test_a_recording_is_not_cropped_by_a_resize(tmp_path, monkeypatch):
     view(choose_cast("blobs", ["auto"], [], None, None, 1), "grid", 4, None, tmp_path / "r.gif")
     with Image.open(tmp_path / "r.gif") as film:
         film.seek(1)
-        top_right = np.asarray(film.convert("RGB"))[:40, -60:]
-    assert top_right[..., 2].max() > 150  # The mode's name, in blue.
+        red, _, blue = np.asarray(film.convert("RGB"), int)[:40, -60:].T
+    assert (blue - red).max() > 50  # The mode's name, in blue. A crop has only grey here.
 
 
 def test_dragging_a_charge_moves_it_in_every_pane(start):

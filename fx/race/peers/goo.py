@@ -10,12 +10,10 @@ from fx.race.peers.jit import Array, inline, jit, peer
 
 
 @inline
-def clamp(sums: Array, levels: Levels) -> None:
-    real = sums.dtype.type
-    for row in range(len(levels)):
-        line, out = sums[row], levels[row]
-        for column in range(len(out)):
-            out[column] = np.int32(min(max(line[column], real(0)), real(255)))
+def clamp(line: Array, out: Levels) -> None:
+    real = line.dtype.type
+    for column in range(len(out)):
+        out[column] = np.int32(min(max(line[column], real(0)), real(255)))
 
 
 @jit
@@ -42,7 +40,8 @@ def direct(
                 dx = (real(np.int32(first + np.int32(column))) - fraction) * scale
                 nearness = max(real(1) - dy * dy - dx * dx, real(0))
                 line[column] += strength * nearness * nearness * nearness
-    clamp(sums, levels)
+    for row in range(height):
+        clamp(sums[row], levels[row])
 
 
 @jit
@@ -57,7 +56,7 @@ def table(levels: Levels, sums: Array, x: Floats, y: Floats, stamp: Array) -> No
             for column in range(side):
                 line[column] += values[column]
     for row in range(len(levels)):
-        clamp(sums[side + row, side:][np.newaxis], levels[row : row + 1])
+        clamp(sums[side + row, side:], levels[row])
 
 
 @peer(
