@@ -21,6 +21,8 @@ from asv.console import log
 from asv.machine import Machine, MachineCollection
 from asv.results import Results, get_filename
 from asv.util import UserError, human_value
+from msgspec import convert
+from msgspec.structs import replace
 
 from fx import plugins
 from fx.race import git, terminal
@@ -145,7 +147,7 @@ class Survey:
         cells, total = [], 0
         for event, value in _events(env, request, timeout):
             if event == "about":
-                about = Run(date=datetime.now(UTC), measurements=[], **value)
+                about = convert(value | {"date": datetime.now(UTC), "measurements": []}, Run)
                 self.about = self.about or about
             elif event == "planned":
                 pending.clear()
@@ -196,7 +198,7 @@ class Survey:
         for (impl, reason), workload in reasons.items():
             log.error(terminal.printable(f"{impl} failed on {workload}: {reason}"))
         log.info(f"Measured {len(self.values):,} cases, and {len(self.failures):,} failed")
-        if self.about.model_copy(update={"waiting": self.waiting.share}).busy:
+        if replace(self.about, waiting=self.waiting.share).busy:
             log.warning("The machine was busy, so these times may be high.")
 
     def _is_time(self, cell):
@@ -219,7 +221,7 @@ class Survey:
     def _save_about(self, results, folder):
         name = get_filename(results.params["machine"], results.commit_hash, results.env_name)
         path = Path(folder, name).with_suffix(asv_files.ABOUT)
-        about = self.about.model_copy(deep=True, update={"waiting": self.waiting.share})
+        about = replace(self.about, waiting=self.waiting.share, entrants=dict(self.about.entrants))
         # git has the rest of the source.
         places = {e.source for each in about.entrants.values() for e in each.values() if e.plugin}
         about.sources = {place: about.sources[place] for place in places}
@@ -233,8 +235,8 @@ class Survey:
             for (benchmark, workload, impl), reason in self.failures.items()
         ]
         if path.exists() and not about.complete:
-            _add_earlier(about, Run.model_validate_json(path.read_bytes()), path)
-        path.write_text(about.model_dump_json(exclude_defaults=True), "utf-8")
+            _add_earlier(about, convert(asv_files.read_json(path), Run), path)
+        path.write_bytes(about.to_json(indent=-1))
 
 
 def _add_earlier(about, earlier, path):

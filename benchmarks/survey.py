@@ -7,6 +7,7 @@ from time import perf_counter
 
 import numpy as np
 from asv_runner._aux import set_cpu_affinity_from_params
+from msgspec import to_builtins
 
 from fx.core.cpu import build_info
 from fx.race import failures, fingerprint
@@ -30,11 +31,7 @@ def main(request_file):
     is_complete = all(len(keys) == len(job.cells) for job, keys in chosen)
     chosen = [(job, keys) for job, keys in chosen if keys]
     about = fingerprint.describe(job.entrant for job, _ in chosen if job.entrant)
-    about["entrants"] = {
-        effect: {name: entrant.model_dump(mode="json") for name, entrant in entrants.items()}
-        for effect, entrants in about["entrants"].items()
-    }
-    tell("about", about | {"machine": build_info(), "complete": is_complete})
+    tell("about", to_builtins(about) | {"machine": build_info(), "complete": is_complete})
     tell("planned", [key for _, keys in chosen for key in keys])
     for job, keys in chosen:
         tell("began", keys)

@@ -55,7 +55,7 @@ def compare(
         if verdicts == {None}:
             raise click.ClickException(f"{revision} can run none of these cases")
         if file:
-            file.write(comparison.model_dump_json(indent=1, exclude_none=True).encode())
+            file.write(comparison.to_json())
     if "slower" in verdicts:
         sys.exit(1)
 

@@ -10,6 +10,8 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
+from msgspec.structs import replace
+
 from fx.compare import interval
 from fx.compare.results import Case
 from fx.compare.side import Side, SideError, shared_cpu
@@ -71,11 +73,11 @@ class Match:
     def result(self, risk: float) -> Case:
         case = Case(workload=self.workload.name, impl=self.impl, note=self.note)
         if self.dropped:
-            return case.model_copy(update={"verdict": "failed" if self.failed else None})
+            return replace(case, verdict="failed" if self.failed else None)
         found = self.estimate(risk)
         before, after = map(median, zip(*self.times, strict=True))
-        figures = {"before": before, "after": after, "pairs": len(self.times)}
-        return case.model_copy(update=figures | found._asdict() | {"verdict": found.verdict})
+        case = replace(case, before=before, after=after, pairs=len(self.times))
+        return replace(case, verdict=found.verdict, **found._asdict())
 
     def drop(self, note: str, failed: bool = False) -> None:
         self.note, self.dropped, self.failed = note, True, failed

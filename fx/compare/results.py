@@ -2,14 +2,14 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from msgspec import Struct
 
 from fx.race.results import Amount, Commit, Session
 
 Verdict = Literal["faster", "slower", "no change", "failed"]
 
 
-class Case(BaseModel, frozen=True):
+class Case(Struct, frozen=True, omit_defaults=True):
     """With no verdict it was not compared, and `note` says why."""
 
     workload: str
@@ -27,7 +27,7 @@ class Case(BaseModel, frozen=True):
     pairs: int = 0
 
 
-class Comparison(Session):
+class Comparison(Session, kw_only=True):
     format: Literal["fx-compare"] = "fx-compare"
     version: Literal[1] = 1
     base: Commit

@@ -80,7 +80,7 @@ def race(
                 run = contest.run(progress)
             if json_path and file:
                 _keep_better_results(json_path, run)
-                file.write(run.model_dump_json(indent=1, exclude_none=True).encode())
+                file.write(run.to_json())
     finally:
         # After saving, so that a closed pipe loses no results, and even if saving failed.
         if run:

@@ -13,6 +13,8 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from msgspec import convert
+
 from fx.core.cpu import build_info
 from fx.core.implementation import Implementation
 from fx.race.results import Entrant
@@ -53,7 +55,7 @@ def entrant(effect: str, record: Implementation) -> Entrant:
         if key not in Implementation.__dataclass_fields__:
             switches |= _settings(key, value)
     code = sorted(_code_digest(file) for file in files)
-    return Entrant.model_validate(
+    return convert(
         vars(record)
         | {
             "kernel": _name(kernel),
@@ -62,7 +64,8 @@ def entrant(effect: str, record: Implementation) -> Entrant:
             "digest": digest(read(record.source)),
             "fingerprint": digest(repr([code, _name(kernel), switches, build_info()["flags"]])),
             "plugin": not record.source.is_relative_to(PACKAGE),
-        }
+        },
+        Entrant,
     )
 
 

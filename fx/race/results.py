@@ -4,21 +4,22 @@ import hashlib
 import os
 import platform
 import re
+import sys
 from datetime import datetime
 from typing import Annotated, Literal
 
 import cpuinfo
-from pydantic import BaseModel, Field
+from msgspec import Meta, Struct, json
 
 from fx.core.cpu import build_info
 
-Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Amount = Annotated[float, Meta(ge=0, le=sys.float_info.max)]
 
 #: A machine was busy if timed code spent more than this share of its time waiting for a CPU.
 BUSY_BEYOND = 0.05
 
 
-class Measurement(BaseModel, frozen=True):
+class Measurement(Struct, frozen=True, omit_defaults=True):
     """`value` is a median where there are quartiles. With no value and no failure, it is n/a."""
 
     metric: str
@@ -40,7 +41,7 @@ class Measurement(BaseModel, frozen=True):
         return self.metric, self.workload, self.impl
 
 
-class Entrant(BaseModel, frozen=True):
+class Entrant(Struct, frozen=True, kw_only=True):
     """An implementation's record, as it was when it was measured."""
 
     name: str
@@ -63,12 +64,12 @@ class Entrant(BaseModel, frozen=True):
     plugin: bool = False
 
 
-class Commit(BaseModel, frozen=True):
+class Commit(Struct, frozen=True):
     hash: str
     subject: str = ""
 
 
-class Session(BaseModel):
+class Session(Struct, kw_only=True):
     """When and where something was timed."""
 
     date: datetime
@@ -80,14 +81,17 @@ class Session(BaseModel):
     def busy(self) -> bool:
         return (self.waiting or 0) > BUSY_BEYOND
 
+    def to_json(self, indent: int = 1) -> bytes:
+        return json.format(json.encode(self, enc_hook=float), indent=indent)  # numpy's numbers
 
-class Run(Session):
+
+class Run(Session, kw_only=True):
     format: Literal["fx-race"] = "fx-race"
     version: Literal[1] = 1
     commit: str | None = None
     subject: str | None = None
     #: The commits between the run before and this one, oldest first.
-    skipped: list[Commit] = Field(default=[], exclude=True)
+    skipped: list[Commit] = []
     threads: int = 1
     #: Whether it is the whole asv suite, so that what it lacks is no longer raced.
     complete: bool = False
@@ -107,9 +111,19 @@ class Run(Session):
         return self.versions.get(workload.partition(" ")[0], 1)
 
 
+def _cpu_name() -> str:
+    if sys.platform == "win32":  # There py-cpuinfo runs several programs, and can hang.
+        import winreg
+
+        place = r"HARDWARE\DESCRIPTION\System\CentralProcessor\0"
+        with winreg.OpenKey(winreg.HKEY_LOCAL_MACHINE, place) as key:
+            return str(winreg.QueryValueEx(key, "ProcessorNameString")[0]).strip()
+    return str(cpuinfo.get_cpu_info().get("brand_raw", ""))
+
+
 def describe_machine() -> dict[str, str]:
     """Under the keys that asv uses. The name is the CPU's, with a tag for this host."""
-    cpu = cpuinfo.get_cpu_info().get("brand_raw") or platform.machine()
+    cpu = _cpu_name() or platform.machine()
     words = re.findall(r"[a-z0-9]+", re.sub(r"\(\w+\)|@.*", "", cpu.lower()))
     host = hashlib.sha256(platform.node().encode()).hexdigest()[:4]
     return {

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from fx import units
 from fx.race import fingerprint
 from fx.race.results import Entrant, Measurement, Run
@@ -181,7 +183,7 @@ def _reach(branch: list[Rung]) -> int:
 
 def _unrecorded(effect: str, impl: str) -> Entrant:
     if record := KINDS[effect].catalog.get(impl):
-        return fingerprint.entrant(effect, record).model_copy(update={"digest": ""})
+        return replace(fingerprint.entrant(effect, record), digest="")
     # The first results files hold only names, which told these two facts.
     backend, exact = impl.partition("-")[0], not impl.endswith("-interp")
     return Entrant(

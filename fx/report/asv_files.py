@@ -14,8 +14,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
-from pydantic_core import from_json
+from msgspec import Struct, convert
 
 from fx.race.results import Measurement, Run
 
@@ -29,7 +28,7 @@ VERSIONED = re.compile(r"(.*?)(?: v(\d+))?", re.DOTALL)
 FAILURE = "wrong output or an error; `asv run` or `fx race` shows which"
 
 
-class ResultsFile(BaseModel):
+class ResultsFile(Struct, kw_only=True):
     commit_hash: str
     date: float
     python: str
@@ -82,22 +81,25 @@ class ResultsFile(BaseModel):
                 if figures and version > 1:
                     versions[workload.partition(" ")[0]] = version
                 figures |= dict(zip(("metric", "workload", "impl"), case, strict=True))
-                measurements.append(Measurement(**figures, method=row.get("version")))
-        return Run(
+                measurements.append(convert(figures | {"method": row.get("version")}, Measurement))
+        run = Run(
             date=datetime.fromtimestamp(self.date / 1000, UTC),
             machine={key: str(value) for key, value in self.params.items()},
             commit=self.commit_hash,
             measurements=measurements,
             versions=versions,
-            **(about.model_dump(include={"waiting", "complete", "sources"}) if about else {}),
-            entrants=about.entrants if about else {},
         )
+        if about:
+            run.waiting, run.complete = about.waiting, about.complete
+            run.entrants, run.sources = about.entrants, about.sources
+        return run
 
 
 def read_json(path: Path) -> Any:
-    """Unlike `json.loads`, this refuses endless nesting and lone surrogates with a ValueError."""
-    raw = path.read_bytes()
-    return from_json(raw.decode(json.detect_encoding(raw)))
+    """asv writes NaN, which only the standard library reads."""
+    data = json.loads(path.read_bytes())
+    json.dumps(data, ensure_ascii=False).encode()  # Refuses lone surrogates, as a page would.
+    return data
 
 
 def metric_of(benchmark: str) -> str:

@@ -11,6 +11,7 @@ from itertools import pairwise
 from statistics import median, median_low
 
 import numpy as np
+from msgspec.structs import replace
 
 from fx.race.results import Commit, Entrant, Measurement, Run
 from fx.race.standings import PEERS
@@ -123,7 +124,7 @@ class _Move:
 def newest(runs: Sequence[Run]) -> Run:
     """The last run, with what it lacks filled in from those before it, back to a complete one."""
     last = runs[-1]
-    merged = last.model_copy(update={"versions": {}, "sources": {}, "entrants": {}})
+    merged = replace(last, versions={}, sources={}, entrants={})
     figures: dict[tuple[str, str, str], Measurement] = {}
     methods: dict[tuple[str, str], object] = {}
     for run in reversed(runs):
@@ -138,7 +139,7 @@ def newest(runs: Sequence[Run]) -> Run:
             known = figures.get(found.case)
             is_missing = known is None or (known.value is None and not known.failure)
             if is_missing and (version, method) == (run.version_of(scene), found.method):
-                figures[found.case] = found.model_copy(update={"origin": origin})
+                figures[found.case] = replace(found, origin=origin)
         merged.sources = run.sources | merged.sources
         for effect, entrants in run.entrants.items():
             merged.entrants[effect] = entrants | merged.entrants.get(effect, {})

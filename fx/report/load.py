@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from msgspec import convert
 
 from fx.compare.results import Comparison
 from fx.race import fingerprint, git
@@ -22,7 +22,7 @@ NO_RESULTS = (
 )
 DEFINITIONS = "benchmarks.json"
 NOT_RESULTS = (DEFINITIONS, "machine.json")
-DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError)
+DAMAGE = OSError, ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError
 
 
 @dataclass
@@ -114,11 +114,11 @@ def _read(path: Path, found: Found) -> _Entry | None:
     if not isinstance(data, dict):
         raise TypeError("not a JSON object")
     if data.get("format") == "fx-compare":
-        found.comparisons.append(Comparison.model_validate(data))
+        found.comparisons.append(convert(data, Comparison))
         return None
     if "commit_hash" in data:
         return _read_asv(path, data, found)
-    run = Run.model_validate(data)
+    run = convert(data, Run)
     label = f"{run.machine['machine']}, fx race, threads: {run.threads}"
     environment = {key: value for key, value in run.machine.items() if key != "flags"}
     return _Entry(run, label, environment, (run.date.timestamp(), 0), path.parent)
@@ -127,7 +127,7 @@ def _read(path: Path, found: Found) -> _Entry | None:
 def _read_asv(path: Path, data: dict[str, Any], found: Found) -> _Entry | None:
     if data["version"] != asv_files.FORMAT:
         raise ValueError(f"asv format {data['version']}, not {asv_files.FORMAT}")
-    results, about = asv_files.ResultsFile.model_validate(data), None
+    results, about = convert(data, asv_files.ResultsFile), None
     definitions, beside = (
         path.resolve().parent.parent / DEFINITIONS,
         path.with_suffix(asv_files.ABOUT),
@@ -145,7 +145,7 @@ def _read_asv(path: Path, data: dict[str, Any], found: Found) -> _Entry | None:
         if (problem := _damaged(definitions, error)) not in found.problems:
             found.problems.append(problem)
     try:
-        about = Run.model_validate(asv_files.read_json(beside)) if beside.exists() else None
+        about = convert(asv_files.read_json(beside), Run) if beside.exists() else None
     except DAMAGE as error:
         found.problems.append(_damaged(beside, error))
     run = results.run(about)
@@ -204,9 +204,6 @@ def _along(commits: list[Commit], runs: dict[str | None, Run]) -> list[Run]:
 
 def _damaged(path: Path, error: Exception) -> str:
     reason = f"no {error}" if isinstance(error, KeyError) else str(error)
-    if isinstance(error, ValidationError):
-        first = error.errors()[0]
-        reason = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
     return (
         f"left out {path}, which is damaged or not fx's ({reason}): "
         "restore it, or delete it and measure again"

@@ -101,7 +101,7 @@ def test_a_plugins_message_cannot_steer_the_terminal():
 
     run = runner.Race([BLOBS], ["loud"]).run()
     assert r"\x1b[2J\x9b\u202e\ud800\xe9" in shown(run, encoding="ascii")
-    assert run.model_dump_json()
+    assert run.to_json()
 
 
 def test_who_cannot_run_a_scene_is_refused_by_name():

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect, sync_playwright
 
 from fx.compare.results import Case, Comparison
@@ -97,7 +98,7 @@ def made_up_run(day=1, without=(), slower=None, **fields):
                 timing("lifetime", f"{second}.0", name, 1 + time * share),
                 amount("explosion", f"{second}.0", name, 3000 + 237_000 * (alive if idea else 1)),
             ]
-    return run.model_copy(update=fields)
+    return replace(run, **fields)
 
 
 def made_up_results():

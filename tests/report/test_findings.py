@@ -1,6 +1,7 @@
 """The report's sentences and figures, on made-up results whose right answers are known."""
 
 import pytest
+from msgspec.structs import replace
 
 from fx import units
 from fx.race.fingerprint import digest
@@ -31,7 +32,7 @@ def edit(run, name, text=None, **facts):
     entrant = run.entrants["blobs"][name]
     if text is not None:
         run.sources[facts.get("source", entrant.source)], facts["digest"] = text, digest(text)
-    run.entrants["blobs"][name] = entrant.model_copy(update=facts)
+    run.entrants["blobs"][name] = replace(entrant, **facts)
 
 
 def test_the_answers_follow_the_data(standings, made_up):
@@ -136,9 +137,7 @@ def test_auto_is_no_rung_but_stands_in_for_fx_where_only_peers_were_timed(made_u
 
 def test_a_ratio_across_runs_says_so(made_up):
     run = made_up.run(without=["numba-fixed"])
-    older = made_up.timing("frame", CLASSIC, "numba-fixed", 300).model_copy(
-        update={"origin": "abc"}
-    )
+    older = replace(made_up.timing("frame", CLASSIC, "numba-fixed", 300), origin="abc")
     run.measurements.append(older)
     assert "timed in different runs" in Standings(run).caveat(CLASSIC, "mine", "numba-fixed")
 
@@ -232,7 +231,7 @@ def test_units():
 def test_a_peer_that_rounds_is_not_shown_as_interpolation(made_up):
     run = made_up.run()
     peer = run.entrants["particles"]["numba-float-dynamic"]
-    run.entrants["particles"][peer.name] = peer.model_copy(update={"exact": False})
+    run.entrants["particles"][peer.name] = replace(peer, exact=False)
     standings = Standings(run)
     shown = pictures.likenesses(standings, subjects(standings))
     assert [likeness.impl for likeness in shown] == ["cython-fixed-interp"]

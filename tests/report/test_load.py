@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 import pytest
 from click.testing import CliRunner
+from msgspec.structs import replace
 
 from fx.race import fingerprint
 from fx.race.results import Measurement, Run
@@ -38,7 +39,7 @@ def write_race(path, day, workload, **fields):
     found = Measurement(metric="frame", workload=workload, impl="x", value=day)
     date = datetime(2027, 1, day, tzinfo=UTC)
     run = Run(date=date, machine={"machine": "box"}, measurements=[found], **fields)
-    path.write_text(run.model_dump_json(), "utf-8")
+    path.write_bytes(run.to_json())
     return path
 
 
@@ -111,7 +112,7 @@ def test_someones_own_benchmarks_do_no_harm(tmp_path):
     write_asv(tmp_path, "a" * 40, 1, 1, others=others | {"effects.time_plain": [[1], []]})
     (run,) = only_runs(tmp_path)
     assert [found.value for found in run.measurements if found.value] == [1, 2]
-    assert run.model_dump_json()
+    assert run.to_json()
 
 
 @pytest.mark.parametrize(
@@ -169,7 +170,7 @@ def test_the_source_shown_is_the_one_measured_or_is_marked(tmp_path):
     (run,) = only_runs(write_race(tmp_path / "race.json", 1, CLASSIC, **described))
     entrant = run.entrants["blobs"]["numpy-fixed"]
     (text,) = run.sources.values()
-    edited = entrant.model_copy(update={"digest": fingerprint.digest("old")})
+    edited = replace(entrant, digest=fingerprint.digest("old"))
     assert load.measured_source(run, edited) == (text, False)
     run.sources[entrant.source] = "old"
     assert load.measured_source(run, edited) == ("old", True)

@@ -7,6 +7,7 @@ from random import Random
 
 import pytest
 from hypothesis import given, settings, strategies
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from fx.race.fingerprint import digest
@@ -168,7 +169,7 @@ def test_legends_values_and_rungs_work_by_keyboard(browse, full_page):
 def test_a_plain_race_shows_only_what_it_has(browse):
     loads = [Workload.of("blobs"), Workload.of("fountain", count=500)]
     names = ["cython-classic-*", "cython-fixed-static", "cython-fixed-dynamic"]
-    run = Race(loads, names).run().model_copy(update={"waiting": None})
+    run = replace(Race(loads, names).run(), waiting=None)
     tab = browse(Found({"box": [run]}))
     tab.evaluate(OPEN_ALL)
     sections = tab.locator("section").evaluate_all("all => all.map((each) => each.id)")
@@ -249,7 +250,7 @@ def test_names_subjects_and_sources_stay_text(browse, made_up):
     for run in runs:
         facts = dict.fromkeys(["name", "change", "summary", "algorithm", "source"], HOSTILE)
         facts |= {"digest": digest(HOSTILE), "switches": {HOSTILE: HOSTILE}}
-        run.entrants["blobs"][HOSTILE] = run.entrants["blobs"]["mine"].model_copy(update=facts)
+        run.entrants["blobs"][HOSTILE] = replace(run.entrants["blobs"]["mine"], **facts)
         run.sources[HOSTILE], run.machine, run.subject = HOSTILE, {HOSTILE: HOSTILE}, HOSTILE
         run.commit, run.skipped = "<b>" + run.commit, [Commit(hash=HOSTILE, subject=HOSTILE)]
         run.measurements += [
@@ -283,7 +284,7 @@ def test_any_part_of_any_results_makes_a_page(made_up, seed, kept):
     for run in chain(*found.machines.values()):
         run.entrants = random.choice([run.entrants, {}])
         run.measurements = [
-            each.model_copy(update=random.choice(odd + [{}] * 10))
+            replace(each, **random.choice(odd + [{}] * 10))
             for each in run.measurements
             if random.random() < kept
         ]
