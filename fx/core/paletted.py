@@ -40,12 +40,13 @@ class StandIn:
     def hand_back(self) -> None:
         """Give each pixel that was drawn the nearest of the Surface's own colours."""
         drawn = self.pixels != self._before
-        words, which = np.unique(self.pixels[drawn], return_inverse=True)
+        colors = self.pixels[drawn]
+        words = np.unique(colors)
         wanted = (words[:, None] >> np.array(ARGB[:3]) & 255).astype(np.float32)
         own = self._rgba[:, :3].astype(np.float32)
         # The squared distance, less the wanted colour's own square, which is the same for all.
         nearest = (np.square(own).sum(axis=1) - 2 * wanted @ own.T).argmin(axis=1)
-        _indices(self._whole)[self._area][drawn] = nearest[which]
+        _indices(self._whole)[self._area][drawn] = nearest[words.searchsorted(colors)]
 
 
 def _rgba(surface: "pygame.Surface") -> NDArray[np.uint8]:

@@ -37,7 +37,8 @@ class Convolution(Direct):
     def fill(self, levels: Levels, x: Floats, y: Floats, strengths: Floats) -> None:
         inside = (x >= 0) & (x < self.width) & (y >= 0) & (y < self.height)
         pixels = (y[inside] * self.width + x[inside]).astype(np.intp)
-        occupied, which = np.unique(pixels, return_inverse=True)
+        # With the index, numpy sorts stably: as fast, and without gathers that crash QEMU 7.
+        occupied, _, which = np.unique(pixels, return_index=True, return_inverse=True)
         merged = np.bincount(which, strengths[inside])
         dtype = self.precision(merged)
         if dtype is None:
