@@ -99,16 +99,3 @@ cdef inline uint32_t common_bits(const uint32_t *words, Py_ssize_t count) noexce
     for i in range(count):
         bits &= words[i]
     return bits
-
-
-cdef inline void over_row(
-    uint32_t *dst, const uint32_t *src, Py_ssize_t count, int alpha_shift, bint layer
-) noexcept nogil:
-    """`alpha_shift` is where `src` has its alpha: for a target with none, in the spare byte."""
-    cdef Py_ssize_t i
-    if layer and common_bits(dst, count) >> alpha_shift & 255u != 255u:
-        for i in range(count):
-            dst[i] = over_layer(dst[i], src[i], alpha_shift)
-    else:
-        for i in range(count):
-            dst[i] = over_word(dst[i], src[i], src[i] >> alpha_shift & 255u)

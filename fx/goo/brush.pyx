@@ -6,7 +6,14 @@ cimport cython
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from fx.core.blending cimport over_layer, over_row, over_word, premultiplied, scaled_word
+from fx.core.blending cimport (
+    common_bits,
+    over_byte,
+    over_layer,
+    over_word,
+    premultiplied,
+    scaled_word,
+)
 from fx.core.canvas cimport Canvas, Pixels, get_bytes, put_bytes
 from fx.core.compiler cimport always_inline_void
 
@@ -104,10 +111,10 @@ cdef void paint_stretch(
 ) noexcept nogil:
     """Most runs are wholly clear or wholly opaque. Only those on an edge need blending."""
     cdef uint8_t marks[STRETCH + RUN]
-    cdef uint32_t inks[RUN]
     cdef uint8_t visible = brush.visible_from, see_through = brush.see_through_to, full = 255
     cdef uint8_t kind
     cdef uint8_t *run
+    cdef const uint8_t *run_hues
     cdef Py_ssize_t i, x, length, step = brush.pixels.pixel_stride
     for x in range(count):
         marks[x] = (
@@ -121,19 +128,11 @@ cdef void paint_stretch(
         kind, run, length = any_of(&marks[x]), target + x * step, min(count - x, RUN)
         if not kind & VISIBLE:
             continue
-        if brush.in_words and length == RUN and hues == NULL and not kind & SEE_THROUGH:
-            look_up(brush, <uint32_t *>run, RUN, levels + x, kind)
-            continue
-        if length == RUN:
-            look_up(brush, inks, RUN, levels + x, kind)
+        run_hues = hues if hues == NULL else hues + x
+        if length == RUN:  # As a constant, it makes every loop a few whole vectors.
+            paint_run(brush, run, RUN, levels + x, kind, run_hues, plane_stride)
         else:
-            look_up(brush, inks, length, levels + x, kind)
-        if hues != NULL:
-            tint(brush, inks, length, levels + x, hues + x, plane_stride)
-        if brush.in_words:
-            over_row(<uint32_t *>run, inks, length, brush.alpha_shift, brush.layer)
-        else:
-            blend_bytes(brush, run, length, inks)
+            paint_run(brush, run, length, levels + x, kind, run_hues, plane_stride)
 
 
 cdef inline uint8_t any_of(const uint8_t *marks) noexcept nogil:
@@ -178,6 +177,34 @@ cdef void tint(
         ink = inks[i]
         hue = scaled_word(hue, ink >> alpha & 255u)
         inks[i] = hue if levels[i] else ink
+
+
+cdef inline always_inline_void paint_run(
+    Brush brush, uint8_t *run, Py_ssize_t count, const uint8_t *levels, uint8_t kind,
+    const uint8_t *hues, Py_ssize_t plane_stride,
+) noexcept nogil:
+    cdef uint32_t inks[RUN]
+    cdef uint32_t throughs[RUN]
+    cdef bint opaque = brush.in_words and not kind & SEE_THROUGH
+    cdef uint32_t *words = <uint32_t *>run if opaque else &inks[0]
+    cdef int shift = brush.alpha_shift
+    cdef Py_ssize_t i
+    look_up(brush, words, count, levels, kind)
+    if hues != NULL:
+        tint(brush, words, count, levels, hues, plane_stride)
+    if opaque:
+        return
+    if not brush.in_words:
+        blend_bytes(brush, run, count, inks)
+    elif brush.layer and common_bits(<uint32_t *>run, count) >> shift & 255u != 255u:
+        for i in range(count):
+            (<uint32_t *>run)[i] = over_layer((<uint32_t *>run)[i], inks[i], shift)
+    else:
+        # Byte by byte takes half the operations of `over_word`.
+        for i in range(count):
+            throughs[i] = (~inks[i] >> shift & 255u) * 0x01010101u
+        for i in range(4 * count):
+            run[i] = over_byte(run[i], (<uint8_t *>inks)[i], (<uint8_t *>throughs)[i])
 
 
 cdef void blend_bytes(

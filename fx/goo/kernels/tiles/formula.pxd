@@ -5,7 +5,7 @@
 
 from cython cimport floating
 from libc.math cimport floor, sqrt
-from libc.stdint cimport uint8_t
+from libc.stdint cimport int32_t, uint8_t
 from libc.string cimport memcpy, memset
 
 from fx.core.compiler cimport always_inline_void
@@ -37,7 +37,7 @@ cdef inline void add_up(const Span *span, Drops drops, bint colored, floating *s
     for i in range(blocks):
         if colored:
             store_hues(span, i, sums + i * size)
-        store(span, i, 0, sums + i * size)
+        store_levels(span, i, sums + i * size)
 
 
 cdef inline always_inline_void add_drop(
@@ -83,28 +83,46 @@ cdef inline always_inline_void add_drop(
 
 cdef inline void store_hues(const Span *span, Py_ssize_t index, floating *block) noexcept nogil:
     """Store a block's hues, and leave its levels in its first plane."""
-    cdef floating share, half = 0.5, one = 1
+    cdef floating share, half = 0.5, one = 1, speck = 1e-6  # keeps an empty pixel's hue finite
+    cdef uint8_t hues[3][BLOCK]
     cdef Py_ssize_t pixel, channel
     for pixel in range(BLOCK):
-        share = one / max(block[ADDED + pixel], half)  # Below that, the level is 0.
+        share = one / (block[ADDED + pixel] + speck)
         block[ADDED + pixel] += block[TAKEN + pixel]
         for channel in range(3):
-            block[HUES + channel * BLOCK + pixel] = (
-                block[HUES + channel * BLOCK + pixel] * share + half
-            )
+            hues[channel][pixel] = <int>(block[HUES + channel * BLOCK + pixel] * share + half)
     for channel in range(3):
-        store(span, index, 1 + channel, block + HUES + channel * BLOCK)
+        store(span, index, 1 + channel, hues[channel])
+
+
+cdef inline void store_levels(
+    const Span *span, Py_ssize_t index, const floating *sums
+) noexcept nogil:
+    cdef uint8_t levels[BLOCK]
+    cdef Py_ssize_t pixel
+    for pixel in range(BLOCK):
+        if floating is float:
+            levels[pixel] = <int>clamped_by_bits(sums[pixel])
+        else:
+            levels[pixel] = <int>min(max(sums[pixel], 0.0), 255.0)
+    store(span, index, 0, levels)
+
+
+cdef inline float clamped_by_bits(float value) noexcept nogil:
+    """To 0..255. Positive floats are in the order of their bits, which compare more quickly."""
+    cdef float brightest = 255
+    cdef int32_t bits, most, least = 0
+    memcpy(&bits, &value, sizeof(bits))
+    memcpy(&most, &brightest, sizeof(most))
+    bits = min(max(bits, least), most)
+    memcpy(&value, &bits, sizeof(bits))
+    return value
 
 
 cdef inline void store(
-    const Span *span, Py_ssize_t index, int plane, const floating *sums
+    const Span *span, Py_ssize_t index, int plane, const uint8_t *block
 ) noexcept nogil:
-    cdef floating brightest = 255, value
-    cdef uint8_t clamped[BLOCK]
-    cdef Py_ssize_t pixel, row, stride = span.stride
-    cdef uint8_t *levels = span.levels + plane * BAND * stride + span.left + index * BLOCK_WIDTH
-    for pixel in range(BLOCK):
-        value = min(sums[pixel], brightest)
-        clamped[pixel] = <int>(value + abs(value)) >> 1
+    cdef Py_ssize_t row, stride = span.stride
+    cdef uint8_t *corner = span.levels + plane * BAND * stride + span.left + index * BLOCK_WIDTH
     for row in range(BAND):
-        memcpy(levels + row * stride, &clamped[row * BLOCK_WIDTH], BLOCK_WIDTH)
+        memcpy(corner + row * stride, block + row * BLOCK_WIDTH, BLOCK_WIDTH)
