@@ -1,5 +1,6 @@
 """Every implementation against the float64 formula."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,7 @@ sizes = st.tuples(st.integers(1, 45), st.integers(1, 30))
 coordinates = st.floats(-3, 48) | st.floats(-500, 500) | st.floats(-1e30, 1e30)
 strengths = st.just(0.0) | st.floats(0, 2000) | st.floats(-2000, 2000) | st.floats(-1e9, 1e9)
 charges = st.lists(st.tuples(coordinates, coordinates, strengths), max_size=9)
-fewer = settings(max_examples=settings.default.max_examples // 2)
+fewer = settings(max_examples=math.ceil(settings().max_examples / 2))
 
 
 def draw(blobs):

@@ -1,6 +1,7 @@
 """The kernels for large frames and crowds, and the error bounds that their radii come from."""
 
 import itertools
+import math
 import tracemalloc
 
 import numpy as np
@@ -58,7 +59,7 @@ def crowds(draw, size, count):
 
 
 @pytest.mark.parametrize("impl", ["cython-multilevel", "numpy-multilevel", "numpy-fft"])
-@settings(max_examples=settings().max_examples // 2)
+@settings(max_examples=math.ceil(settings().max_examples / 2))
 @given(
     size=st.tuples(st.integers(1, 500), st.integers(1, 200)),
     count=st.integers(1, 150),

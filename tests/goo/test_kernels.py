@@ -1,5 +1,7 @@
 """Every implementation of goo against the float64 formula."""
 
+import math
+
 import numpy as np
 import pytest
 from hypothesis import example, given, settings
@@ -12,7 +14,7 @@ from fx.goo.judge import GooJudge
 
 ANY_DROPS = [name for name, record in CATALOG.items() if "mixed drops" in record.features]
 TUNED = ["cython-bands", "cython-tiles"]
-fewer = settings(max_examples=settings().max_examples // 2)
+fewer = settings(max_examples=math.ceil(settings().max_examples / 2))
 
 sizes = st.tuples(st.integers(1, 70), st.integers(1, 75))
 coordinates = st.floats(-20, 80).map(lambda x: round(x, 9)) | st.sampled_from([-1e30, 300, 1e300])

@@ -1,5 +1,6 @@
 """Every painter against the reference, on plain columns: no motion, so no pixel is excused."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -96,7 +97,7 @@ def paint(painter, kind, size, count, looks, plain, seed, threads=1):
 
 
 @pytest.mark.parametrize("kind", TARGETS)
-@settings(max_examples=settings().max_examples // 4)
+@settings(max_examples=math.ceil(settings().max_examples / 4))
 @given(
     size=st.tuples(st.integers(1, 90), st.integers(1, 140)),
     count=st.integers(0, 50),
