@@ -175,6 +175,18 @@ def test_looks_that_show_nothing(impl):
         assert (picture(one(look, impl=impl), 77) == 77).all()
 
 
+@pytest.mark.parametrize("impl", BACKENDS)
+@pytest.mark.parametrize("clip", [(25, 14, 9, 11), (30, 20, 0, 0), (30, 9, 0, 20), (9, 20, 40, 0)])
+def test_a_clip_rect_only_hides(impl, clip):
+    particles = one(Look("glow", "red", 90), impl=impl)  # Over every corner.
+    whole, clipped, expected = (pygame.Surface(SIZE, depth=32) for _ in range(3))
+    clipped.set_clip(clip)
+    particles.draw(whole)
+    particles.draw(clipped)
+    expected.blit(whole, clip, clip)
+    assert pygame.image.tobytes(clipped, "RGB") == pygame.image.tobytes(expected, "RGB")
+
+
 def test_order_of_emission_across_looks():
     particles = one(Look("square", "red", 9))
     particles.palette = ["lime"]

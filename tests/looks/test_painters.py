@@ -50,7 +50,9 @@ def surface(rgba, flags=0, depth=32, masks=None):
 
 def clipped(rgba):
     target = surface(rgba)
-    target.set_clip(target.get_rect().inflate(-4, -6))
+    width, height = target.get_size()
+    # A clip rect is never empty by the time that a painter is called.
+    target.set_clip((2, 3, width - 4, height - 6) if width > 4 and height > 6 else None)
     return target
 
 

@@ -57,6 +57,7 @@ class Painter:
         self.looks, self._atlas = looks, None
 
     def draw(self, canvas: Canvas, sprites: Sprites) -> None:
+        """`canvas` has at least one pixel."""
         atlas = self._atlas = self._atlas or Atlas(self.looks)
         _, _, width, height = canvas.rect
         placed = choosing.place(sprites, atlas, width, height)
