@@ -10,6 +10,7 @@ import math
 import os
 import tempfile
 import threading
+from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import product
 from pathlib import Path
@@ -80,6 +81,8 @@ def name_machine():
     # Virtual machines often share a CPU and a host name with the one that the stored results had.
     usual = machine["machine"] + "-local" * (STORED / machine["machine"]).exists()
     machine["machine"] = Machine.hardcoded_machine_name = os.environ.get("FX_MACHINE") or usual
+    with suppress(UserError):  # The RAM drifts between boots, and asv would start a new graph.
+        machine["ram"] = MachineCollection.load(machine["machine"])["ram"]
     MachineCollection.save(machine["machine"], machine)
 
 

@@ -47,9 +47,12 @@ class ResultsFile(Struct, kw_only=True):
         }
 
     def environment(self) -> dict[str, str]:
-        """What asv keeps graphs apart by, but for the flags, which belong to the commit."""
+        """What asv keeps graphs apart by, but for two.
+
+        The flags belong to the commit, and the RAM that a system reports drifts between boots.
+        """
         facts = self.params | self.env_vars | {"environment": self.env_name}
-        return {key: str(value) for key, value in facts.items() if key != "flags"}
+        return {key: str(value) for key, value in facts.items() if key not in ("flags", "ram")}
 
     def started_at(self) -> float:
         return max(

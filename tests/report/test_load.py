@@ -90,6 +90,12 @@ def test_environments_stay_apart(tmp_path, difference):
     assert list(values(load.load([tmp_path])).values()) == [[5], [1]]
 
 
+def test_a_machine_keeps_its_history_when_its_ram_drifts(tmp_path):
+    write_asv(tmp_path, "a" * 40, 1, 1, params={"machine": "box", "ram": "25282600960"})
+    write_asv(tmp_path, "b" * 40, 2, 5, params={"machine": "box", "ram": "25234665472"})
+    assert list(values(load.load([tmp_path])).values()) == [[1, 5]]
+
+
 def test_a_benchmarks_version_is_followed(tmp_path):
     write_asv(tmp_path, "a" * 40, 1, 1)
     write_asv(tmp_path, "b" * 40, 2, 5, version="2")

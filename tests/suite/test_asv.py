@@ -136,7 +136,8 @@ def test_a_run_is_brief_and_leaves_tracked_files_alone(project):
     assert subprocess.check_output(["git", "status", "--porcelain"], cwd=folder) == b""
 
 
-def test_a_machine_never_takes_the_stored_ones_name(tmp_path, monkeypatch):
+@pytest.fixture
+def asv_plugin(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(ROOT)
     monkeypatch.delenv("FX_MACHINE", raising=False)
     import asv_plugin
@@ -145,6 +146,17 @@ def test_a_machine_never_takes_the_stored_ones_name(tmp_path, monkeypatch):
     monkeypatch.setattr(asv_plugin, "describe_machine", lambda: machine)
     monkeypatch.setattr(asv_plugin, "ROOT", tmp_path)
     monkeypatch.setattr(asv_plugin, "STORED", tmp_path)
+    return asv_plugin
+
+
+def test_a_machine_keeps_the_ram_that_it_first_had(asv_plugin, monkeypatch):
+    for ram in "1000", "998":
+        monkeypatch.setattr(asv_plugin.Machine, "get_defaults", lambda ram=ram: {"ram": ram})
+        asv_plugin.name_machine()
+    assert asv_plugin.MachineCollection.load("box")["ram"] == "1000"
+
+
+def test_a_machine_never_takes_the_stored_ones_name(tmp_path, asv_plugin):
     asv_plugin.name_machine()
     assert asv_plugin.Machine.get_unique_machine_name() == "box"
     (tmp_path / "box").mkdir()
