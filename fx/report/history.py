@@ -26,8 +26,8 @@ LEAST_STEP, LEAST_WEAK_STEP = math.log(1.05), math.log(1.1)
 SEVERAL_PROCESSES = 3
 #: Processes that run the same code have been seen a third apart. Any more is not taken for noise.
 MOST_NOISE = math.log(1.35)
-#: A drift is trusted from this many unchanged cases, or from this many whose code is not known.
-ENOUGH_CONTROLS, ENOUGH_UNKNOWNS = 3, 8
+#: A drift is trusted from this many unchanged cases, or from this many that stand in for them.
+ENOUGH_CONTROLS, ENOUGH_STAND_INS = 3, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -224,7 +224,7 @@ class History:
             )
         controls = _controls(self._by_runs.get((index - 1, index), []))
         if controls and abs(drift := median(move.change for move in controls)) > LEAST_STEP:
-            who = "Unchanged code" if controls[0].is_control else "Most implementations"
+            who = "Unchanged code" if _unchanged(controls) else "Most implementations"
             how, when = ("slower", "this") if drift > 0 else ("faster", "that")
             notes.append(
                 f"{who} ran {math.exp(abs(drift)):.2f}x {how} than in the run before, so the "
@@ -239,7 +239,8 @@ class History:
             move = _Move(before, after)
             if move.is_control or abs(move.change) <= LEAST_STEP:
                 continue
-            is_weak = not (before.is_repeated and after.is_repeated)
+            together = self._by_runs.get((before.index, after.index), [])
+            is_weak = not (before.is_repeated and after.is_repeated and _unchanged(together))
             drift, noise = self._noise(move)
             least = LEAST_WEAK_STEP if is_weak else LEAST_STEP
             margin = math.hypot(least, noise, before.spread, after.spread)
@@ -259,10 +260,13 @@ class History:
                 others.append(other)
             elif other.may_be_noise and other.after.index != move.after.index:
                 own.append(abs(other.change))
-        nearby = [o for o in others if o.is_control and (o.before.index, o.after.index) == runs]
-        controls = _controls(nearby) or _controls(self._by_runs.get(runs, []))
+        together = self._by_runs.get(runs, [])
+        nearby = [o for o in others if (o.before.index, o.after.index) == runs]
+        # A machine's memory can slow down alone, which moves cold frames and leaves warm ones.
+        alike = [o for o in together if o.after.measurement.metric == case[0]]
+        controls = _unchanged(nearby) or _controls(alike, together)
         drift = median(control.change for control in controls) if controls else 0
-        scatter = [abs(control.change - drift) for control in controls if control.is_control]
+        scatter = [abs(control.change - drift) for control in controls if not control.is_unknown]
         usual = [abs(other.change) for other in others if other.may_be_noise]
         # Of normal noise, 3 medians and 2 upper quartiles each cover a little over 95%.
         shared = 2 * max(np.quantile(sizes or [0], 0.75) for sizes in (scatter, usual))
@@ -277,13 +281,22 @@ class History:
         ]
 
 
-def _controls(moves: list[_Move]) -> list[_Move]:
-    """Those whose code is unchanged. Failing that, all whose code may be, as most code is."""
-    unchanged = [move for move in moves if move.is_control]
-    if len(unchanged) >= ENOUGH_CONTROLS and any(m.after.impl != FLOOR for m in unchanged):
-        return unchanged
-    unknown = [move for move in moves if move.is_unknown]
-    return unknown if len(unknown) >= ENOUGH_UNKNOWNS else []
+def _controls(*groups: list[_Move]) -> list[_Move]:
+    """The unchanged code of the first group that has enough. Failing that, its stand-ins."""
+    found = (pick(group) for pick in (_unchanged, _stand_ins) for group in groups)
+    return next(filter(None, found), [])
+
+
+def _unchanged(moves: list[_Move]) -> list[_Move]:
+    same = [move for move in moves if move.is_control]
+    is_enough = len(same) >= ENOUGH_CONTROLS and any(m.after.impl != FLOOR for m in same)
+    return same if is_enough else []
+
+
+def _stand_ins(moves: list[_Move]) -> list[_Move]:
+    """Most code runs as it did, even if it has no fingerprint or imports a file that changed."""
+    likely = [move for move in moves if move.is_unknown or abs(move.change) < MOST_NOISE]
+    return likely if len(likely) >= ENOUGH_STAND_INS else []
 
 
 def _lasts(before: list[Point], after: list[Point], margin: float) -> bool:

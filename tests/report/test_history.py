@@ -96,6 +96,23 @@ def test_a_slow_machine_is_named_and_not_blamed_on_the_code():
     assert past.notes(before) == []
 
 
+@pytest.mark.parametrize("later_runs", [0, 1])
+def test_an_edit_to_shared_code_leaves_no_controls_and_no_false_steps(later_runs):
+    names = [f"k{number}" for number in range(12)]
+    slow = {name: 1 + 0.02 * number for number, name in enumerate(names)} | {"k0": 2}
+    runs = [run(1, dict.fromkeys(names, 1), names)]
+    runs += [run(day, slow, names) for day in range(2, 3 + later_runs)]
+    assert steps(*runs) == [("k0", 2)]
+    (note,) = history.History(runs).notes(runs[1])
+    assert note.startswith("Most implementations ran 1.12x slower")
+
+
+def test_shared_code_that_slows_everything_is_a_step():
+    names = [f"k{number}" for number in range(12)]
+    before, after = run(1, dict.fromkeys(names, 1)), run(2, dict.fromkeys(names, 1.5), names)
+    assert steps(before, after) == [(name, 1.5) for name in names]
+
+
 def test_noise_alone_is_hardly_ever_a_step():
     rng, names = random.Random(0), [f"k{number}" for number in range(20)]
     runs = [
@@ -171,6 +188,14 @@ def test_the_first_stored_results_open_whole(stored):
 def test_only_one_of_their_losses_is_more_than_noise(stored):
     losses = [(s.after.run.label, s.workload, s.impl) for s in stored.steps if not s.gain]
     assert losses == [("153e28cc", "blobs 1920x1080 n=1024", "cython-mirrored")]
+
+
+def test_a_run_with_slower_memory_and_no_controls_has_no_losses():
+    files = [
+        path for commit in ("ac623cfe", "46d3f4bf") for path in STORED.glob(f"*/{commit}*.json")
+    ]
+    ((before, after),) = load.load(files).machines.values()
+    assert [step for step in history.History([before, after]).steps if not step.gain] == []
 
 
 def test_their_gain_from_multilevel_is_marked(stored):
