@@ -68,7 +68,8 @@ def velocities(Simulation simulation not None):
     simulation.settle()
     cdef Pool pool = reborn(simulation, NULL) if simulation.now.phase else simulation.pool.plain()
     cdef double scale = simulation.site.tick_rate / simulation.site.laws.speed_unit
-    return pairs(pool, pool.columns.vx, pool.columns.vy, scale, [0, 0])
+    cdef double[2] zero = [0, 0]
+    return pairs(pool, pool.columns.vx, pool.columns.vy, scale, zero)
 
 
 def ages(Simulation simulation not None):
