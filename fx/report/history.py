@@ -109,6 +109,10 @@ class _Move:
         return math.log(self.after.value) - math.log(self.before.value)
 
     @property
+    def runs(self) -> tuple[int, int]:
+        return self.before.index, self.after.index
+
+    @property
     def is_unknown(self) -> bool:
         return None in (self.before.fingerprint, self.after.fingerprint)
 
@@ -119,6 +123,20 @@ class _Move:
     @cached_property
     def may_be_noise(self) -> bool:
         return self.is_control or (self.is_unknown and abs(self.change) < MOST_NOISE)
+
+
+class _Controls:
+    """What shows the noise between two runs: unchanged code, or failing that its stand-ins."""
+
+    def __init__(self, moves: list[_Move]) -> None:
+        self.are_unchanged = bool(_unchanged(moves))
+        pick = _unchanged if self.are_unchanged else _stand_ins
+        self.overall = pick(moves)
+        # A machine's memory can slow down alone, which moves cold frames and leaves warm ones.
+        self.by_metric = {
+            metric: pick([m for m in moves if m.after.measurement.metric == metric]) or self.overall
+            for metric in TIMES
+        }
 
 
 def newest(runs: Sequence[Run]) -> Run:
@@ -168,12 +186,13 @@ class History:
             for segment in self.series(workload, impl, metric)
         ]
         self._by_workload: dict[tuple[str, str], list[_Move]] = {}
-        self._by_runs: dict[tuple[int, int], list[_Move]] = {}
+        by_runs: dict[tuple[int, int], list[_Move]] = {}
         for segment in self._segments:
             for before, after in pairwise(segment):
                 move = _Move(before, after)
                 self._by_workload.setdefault(after.measurement.case[:2], []).append(move)
-                self._by_runs.setdefault((before.index, after.index), []).append(move)
+                by_runs.setdefault(move.runs, []).append(move)
+        self._controls = {pair: _Controls(moves) for pair, moves in by_runs.items()}
 
     def series(self, workload: str, impl: str, metric: str = "frame") -> list[list[Point]]:
         """One case's figures, broken wherever the scene or the benchmark has a new version."""
@@ -222,9 +241,9 @@ class History:
             notes.append(
                 f"The machine was busy: timed code waited for a CPU {run.waiting:.0%} of the time."
             )
-        controls = _controls(self._by_runs.get((index - 1, index), []))
-        if controls and abs(drift := median(move.change for move in controls)) > LEAST_STEP:
-            who = "Unchanged code" if _unchanged(controls) else "Most implementations"
+        controls = self._controls.get((index - 1, index)) or _Controls([])
+        if controls.overall and abs(drift := _drift(controls.overall)) > LEAST_STEP:
+            who = "Unchanged code" if controls.are_unchanged else "Most implementations"
             how, when = ("slower", "this") if drift > 0 else ("faster", "that")
             notes.append(
                 f"{who} ran {math.exp(abs(drift)):.2f}x {how} than in the run before, so the "
@@ -239,9 +258,9 @@ class History:
             move = _Move(before, after)
             if move.is_control or abs(move.change) <= LEAST_STEP:
                 continue
-            together = self._by_runs.get((before.index, after.index), [])
-            is_weak = not (before.is_repeated and after.is_repeated and _unchanged(together))
-            drift, noise = self._noise(move)
+            controls = self._controls.get(move.runs) or _Controls([])
+            is_weak = not (before.is_repeated and after.is_repeated and controls.are_unchanged)
+            drift, noise = self._noise(move, controls)
             least = LEAST_WEAK_STEP if is_weak else LEAST_STEP
             margin = math.hypot(least, noise, before.spread, after.spread)
             if is_weak and not _lasts(points[: place + 1][-2:], points[place + 1 :][:2], margin):
@@ -251,21 +270,18 @@ class History:
             if min(changes) > margin or max(changes) < -margin:
                 yield Step(before, after, math.exp(margin), self._commits(move))
 
-    def _noise(self, move: _Move) -> tuple[float, float]:
+    def _noise(self, move: _Move, further: _Controls) -> tuple[float, float]:
         """How far the controls moved between its runs, and how far noise alone could move it."""
-        runs, case = (move.before.index, move.after.index), move.after.measurement.case
+        case = move.after.measurement.case
         own, others = [], []
         for other in self._by_workload.get(case[:2], []):
             if other.after.impl != move.after.impl:
                 others.append(other)
             elif other.may_be_noise and other.after.index != move.after.index:
                 own.append(abs(other.change))
-        together = self._by_runs.get(runs, [])
-        nearby = [o for o in others if (o.before.index, o.after.index) == runs]
-        # A machine's memory can slow down alone, which moves cold frames and leaves warm ones.
-        alike = [o for o in together if o.after.measurement.metric == case[0]]
-        controls = _unchanged(nearby) or _controls(alike, together)
-        drift = median(control.change for control in controls) if controls else 0
+        nearby = [other for other in others if other.runs == move.runs]
+        controls = _unchanged(nearby) or further.by_metric[case[0]]
+        drift = _drift(controls)
         scatter = [abs(control.change - drift) for control in controls if not control.is_unknown]
         usual = [abs(other.change) for other in others if other.may_be_noise]
         # Of normal noise, 3 medians and 2 upper quartiles each cover a little over 95%.
@@ -281,10 +297,8 @@ class History:
         ]
 
 
-def _controls(*groups: list[_Move]) -> list[_Move]:
-    """The unchanged code of the first group that has enough. Failing that, its stand-ins."""
-    found = (pick(group) for pick in (_unchanged, _stand_ins) for group in groups)
-    return next(filter(None, found), [])
+def _drift(controls: list[_Move]) -> float:
+    return median(move.change for move in controls) if controls else 0
 
 
 def _unchanged(moves: list[_Move]) -> list[_Move]:
