@@ -18,7 +18,7 @@ from libc.stdlib cimport abs
 from libc.string cimport memchr, memcpy
 
 from fx.blobs.charges cimport Charges
-from fx.blobs.kernels.formula cimport TOP_LEVEL, clamped, real, root
+from fx.blobs.kernels.formula cimport TOP_LEVEL, real, root
 from fx.blobs.kernels.multilevel.fixed_point cimport (
     OPEN,
     SATURATED,
@@ -35,6 +35,7 @@ from fx.blobs.kernels.multilevel.stamps cimport table_origin
 from fx.blobs.kernels.multilevel.workspace cimport Workspace
 from fx.blobs.paint cimport paint_row
 from fx.core.canvas cimport Canvas, Pixels
+from fx.core.clamping cimport clamped
 from fx.core.compiler cimport HAS_GNU_EXTENSIONS, always_inline_void, four_floats, unaliased
 
 cdef enum:

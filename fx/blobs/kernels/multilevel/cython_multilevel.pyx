@@ -8,6 +8,7 @@ A `Plan` picks the radii, how each layer is put on, and the route from the last 
 
 import numpy as np
 
+from fx.core.clamping cimport clamped
 from fx.core.cpu import load_kernels
 
 cimport cython
@@ -15,7 +16,7 @@ from cython.parallel cimport prange, threadid
 from libc.stdint cimport uint8_t
 
 from fx.blobs.charges cimport Charges
-from fx.blobs.kernels.formula cimport TOP_LEVEL, clamped, real
+from fx.blobs.kernels.formula cimport TOP_LEVEL, real
 from fx.blobs.kernels.multilevel.grids cimport Grid, clear, copy_of, row_start, to_pixels, upsample
 from fx.blobs.kernels.multilevel.groups cimport GROUPS, Groups, Places
 from fx.blobs.kernels.multilevel.layers cimport (

@@ -4,8 +4,9 @@
 from libc.limits cimport CHAR_BIT
 from libc.stdint cimport uint8_t, uint16_t
 
-from fx.blobs.kernels.formula cimport TOP_LEVEL, clamped, real
+from fx.blobs.kernels.formula cimport TOP_LEVEL, real
 from fx.blobs.kernels.multilevel.layers cimport CELL, CELL_GRID
+from fx.core.clamping cimport clamped
 from fx.core.compiler cimport unaliased
 
 cdef enum:

@@ -14,6 +14,7 @@ too many checks to be vectorised.
 import numpy as np
 
 from fx.blobs import tables
+from fx.core.clamping cimport clamped
 from fx.core.cpu import load_kernels
 
 cimport cython
@@ -21,7 +22,7 @@ from libc.math cimport sqrtf
 from libc.stdint cimport UINT8_MAX, int32_t, int64_t, uint8_t
 from libc.stdlib cimport abs
 
-from fx.blobs.kernels.formula cimport TOP_LEVEL, clamped
+from fx.blobs.kernels.formula cimport TOP_LEVEL
 from fx.blobs.kernels.rows.averages cimport LEAVES, average_runs
 from fx.blobs.kernels.rows.row_kernel cimport RowKernel
 from fx.core.canvas cimport Canvas

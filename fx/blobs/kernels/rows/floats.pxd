@@ -2,8 +2,9 @@
 
 from libc.stdint cimport uint8_t
 
-from fx.blobs.kernels.formula cimport TOP_LEVEL, clamped, real, root
+from fx.blobs.kernels.formula cimport TOP_LEVEL, real, root
 from fx.blobs.kernels.rows.row_kernel cimport RowKernel
+from fx.core.clamping cimport clamped
 
 
 cdef inline void direct_row(

@@ -5,9 +5,10 @@
 
 from cython cimport floating
 from libc.math cimport floor, sqrt
-from libc.stdint cimport int32_t, uint8_t
+from libc.stdint cimport uint8_t
 from libc.string cimport memcpy, memset
 
+from fx.core.clamping cimport clamped
 from fx.core.compiler cimport always_inline_void
 from fx.goo.drops cimport Drops
 from fx.goo.kernels.tiles.boxes cimport BAND, Span
@@ -102,21 +103,10 @@ cdef inline void store_levels(
     cdef Py_ssize_t pixel
     for pixel in range(BLOCK):
         if floating is float:
-            levels[pixel] = <int>clamped_by_bits(sums[pixel])
+            levels[pixel] = clamped(sums[pixel], 255)
         else:
             levels[pixel] = <int>min(max(sums[pixel], 0.0), 255.0)
     store(span, index, 0, levels)
-
-
-cdef inline float clamped_by_bits(float value) noexcept nogil:
-    """To 0..255. Positive floats are in the order of their bits, which compare more quickly."""
-    cdef float brightest = 255
-    cdef int32_t bits, most, least = 0
-    memcpy(&bits, &value, sizeof(bits))
-    memcpy(&most, &brightest, sizeof(most))
-    bits = min(max(bits, least), most)
-    memcpy(&value, &bits, sizeof(bits))
-    return value
 
 
 cdef inline void store(
