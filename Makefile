@@ -32,9 +32,14 @@ lint: build
 		--allowlist .ci/stubtest-allowlist --ignore-unused-allowlist \
 		$(subst /,.,$(basename $(filter %.pyx,$(CYTHON))))
 
-# A benchmark that fails still leaves results, and the report says which it was.
+# asv exits with 2 if cases failed. That still leaves results, and the report names the failures.
 bench: build
-	$(BIN)/asv run; status=$$?; $(BIN)/fx report && exit $$status
+	@$(BIN)/asv run $(ASV_OPTIONS); status=$$?; \
+	case $$status in \
+		0) $(BIN)/fx report ;; \
+		2) $(BIN)/fx report; echo "Some cases failed: see above, or the report." >&2; exit 2 ;; \
+		*) echo "asv stopped with the error above, so no report was written." >&2; exit $$status ;; \
+	esac
 
 # In a copy, so that the slow build never ends up in a benchmark. Needs GCC on Linux.
 sanitize: .venv/installed

@@ -3,7 +3,6 @@
 import os
 import re
 import runpy
-import sys
 import sysconfig
 from collections.abc import Iterator
 from functools import partial
@@ -50,8 +49,7 @@ def modules() -> list[Extension]:
         build_dir=str(GENERATED),
         include_path=["."],
         compiler_directives=BUILD.DIRECTIVES,
-        # Elsewhere each worker would run this file again.
-        nthreads=os.cpu_count() if sys.platform == "linux" and sys.version_info < (3, 14) else 0,
+        nthreads=os.process_cpu_count(),
     )
     every = list(extensions())
     rungs = [each for each in every if ".ladder." in each.name and not BUILD.SANITIZE]
@@ -59,8 +57,9 @@ def modules() -> list[Extension]:
     return translate(others, shared_utility_qualified_name=RUNTIME) + translate(rungs)
 
 
-# pip compiles in a folder that it throws away. `make` keeps its own, so it tells pip not to.
-setup(
-    cmdclass={"build_ext": BUILD.BuildExtensions},
-    ext_modules=[] if os.environ.get("FX_COMPILE_LATER") else modules(),
-)
+if __name__ == "__main__":  # Cython's worker processes import this file too.
+    # pip compiles in a folder that it throws away. `make` keeps its own, so it tells pip not to.
+    setup(
+        cmdclass={"build_ext": BUILD.BuildExtensions},
+        ext_modules=[] if os.environ.get("FX_COMPILE_LATER") else modules(),
+    )

@@ -1,5 +1,6 @@
 """What the suite measures, all of it taken from the registry and the scenes."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
 from statistics import median
@@ -12,7 +13,7 @@ from fx.race import battery, capacity, explosion, pixels, timing
 from fx.race.contention import Waiting
 from fx.race.referee import Referee
 from fx.race.results import Measurement
-from fx.race.workloads import AUTO, FLOOR, Workload, enter_peers
+from fx.race.workloads import AUTO, FLOOR, PEERS, Workload, enter_peers
 from fx.report.asv_files import SUITE as MODULE
 from fx.report.asv_files import metric_of, versioned
 from fx.scenery import SCENES
@@ -181,7 +182,8 @@ def _put_a_pixel() -> Iterator[Job]:
 
 
 def _compiling() -> Iterator[Job]:
-    from fx.race import peers
+    if not (peers := sys.modules.get(PEERS["numba"])):
+        return
 
     for impl in peers.ENTRY_POINTS:
         cell = Cell("Compile.track_compile", "first use", impl)

@@ -60,7 +60,7 @@ def main() -> None:
         commands(prog_name="fx", standalone_mode=False)
     except click.ClickException as error:
         _fail(error.format_message(), error.exit_code)
-    except (click.Abort, KeyboardInterrupt):
+    except click.Abort, KeyboardInterrupt:
         _fail("interrupted", 130)
     except MemoryError:
         _fail("out of memory: try a smaller --size or --count", 1)

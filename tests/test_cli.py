@@ -172,3 +172,27 @@ def test_the_races_about_surfaces(run):
     raced = run("race pixels")
     assert re.search(r"\nset_at +[\d.]+ [nµ]s", raced.stdout)
     assert re.search(r"clear +draw +blit +move\n320x200( +[\d.]+ [nµm]s){4}", raced.stdout)
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "message"),
+    [
+        (["list"], 0, "leaving out numba, which cannot be imported"),
+        (["race", "blobs", "--size=8x8", "--impl=*-fixed"], 0, "leaving out numba"),
+        (["race", "blobs", "--impl=numba-fixed"], 1, "numba cannot be imported"),
+    ],
+)
+def test_a_peer_that_cannot_be_imported_stops_only_those_who_name_it(
+    tmp_path, words, status, message
+):
+    (tmp_path / "numba.py").write_text("raise ImportError('needs an\\nolder NumPy')")
+    done = subprocess.run(
+        [sys.executable, "-c", "from fx.cli import main; main()", *words],
+        env=os.environ | {"PYTHONPATH": str(tmp_path)},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    (line,) = done.stderr.splitlines()
+    assert done.returncode == status
+    assert message in line and line.endswith("needs an older NumPy")

@@ -7,14 +7,12 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fx.blobs.charges import Charges
-
-Built = TypeVar("Built")
 
 #: A sum of this much is past the top level. More only saturates further.
 SATURATION = 256
@@ -133,7 +131,7 @@ def _bits_in(code: str) -> int:
     return 8 * np.dtype(code).itemsize
 
 
-class FixedTables(Generic[Built]):
+class FixedTables[Built]:
     """A premultiplied table for the strengths that the effect began with, and others on demand."""
 
     def __init__(self, charges: Charges, build: Callable[[Entries], Built]) -> None:

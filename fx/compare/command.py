@@ -66,7 +66,7 @@ def _compare(
     patterns: tuple[str, ...],
     size: tuple[int, int] | None,
     count: int | None,
-) -> "Comparison":
+) -> Comparison:
     from fx.compare import cases, pairs, trees
     from fx.compare.results import Comparison
     from fx.race.contention import Waiting

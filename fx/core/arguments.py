@@ -4,7 +4,7 @@ import math
 import reprlib
 from collections.abc import Collection, Iterable
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +14,8 @@ MAX_CHARGES = 65_536
 MAX_PARTICLES = 50_000_000
 MAX_COORDINATE = 1e9
 
-Pair: TypeAlias = Iterable[float]
-Range: TypeAlias = float | Iterable[float]
+type Pair = Iterable[float]
+type Range = float | Iterable[float]
 
 
 def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:

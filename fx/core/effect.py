@@ -4,7 +4,7 @@ import copy
 import inspect
 from abc import ABC, abstractmethod
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ from fx.core.team import Team
 if TYPE_CHECKING:
     import pygame
 
-Target: TypeAlias = "NDArray[np.uint8] | NDArray[np.uint32] | pygame.Surface"
+type Target = "NDArray[np.uint8] | NDArray[np.uint32] | pygame.Surface"
 
 
 class Effect(ABC):

@@ -34,7 +34,7 @@ class Implementation:
     #: The features without which it runs as its parent does, and so is not worth racing.
     needs: frozenset[str] = frozenset()
 
-    def require(self, features: Iterable[str], catalog: Mapping[str, "Implementation"]) -> None:
+    def require(self, features: Iterable[str], catalog: Mapping[str, Implementation]) -> None:
         """Refuse by name the first of `features` that this lacks, and say who has it."""
         for feature in features:
             if feature not in self.features:

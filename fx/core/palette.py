@@ -3,17 +3,17 @@
 import reprlib
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fx.core import arguments
 
-ColorLike: TypeAlias = str | Iterable[float]
-PaletteLike: TypeAlias = str | Iterable[ColorLike]
+type ColorLike = str | Iterable[float]
+type PaletteLike = str | Iterable[ColorLike]
 #: Bit positions of red, green, blue and alpha in a pixel; alpha is -1 where there is none.
-Shifts: TypeAlias = tuple[int, int, int, int]
+type Shifts = tuple[int, int, int, int]
 ARGB = (16, 8, 0, 24)
 
 STOPS: dict[str, Sequence[tuple[int, ...]]] = {

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import pygame
 
 
-def share_palette(surface: "pygame.Surface", palette: Palette, overwriting: bool) -> bool:
+def share_palette(surface: pygame.Surface, palette: Palette, overwriting: bool) -> bool:
     """Give the Surface this palette, unless that would recolour a pixel. Say if it has it now."""
     whole, colors = surface.get_abs_parent(), palette.for_surface
     covered = overwriting and surface.get_clip().size == whole.get_size()
@@ -29,7 +29,7 @@ def share_palette(surface: "pygame.Surface", palette: Palette, overwriting: bool
 class StandIn:
     """32-bit `pixels` to draw on, in place of the clip rect of a Surface that keeps its palette."""
 
-    def __init__(self, surface: "pygame.Surface") -> None:
+    def __init__(self, surface: pygame.Surface) -> None:
         self._whole = surface.get_abs_parent()
         area = surface.get_clip().move(surface.get_abs_offset())
         self._area = np.s_[area.top : area.bottom, area.left : area.right]
@@ -49,9 +49,9 @@ class StandIn:
         _indices(self._whole)[self._area][drawn] = nearest[words.searchsorted(colors)]
 
 
-def _rgba(surface: "pygame.Surface") -> NDArray[np.uint8]:
+def _rgba(surface: pygame.Surface) -> NDArray[np.uint8]:
     return np.array([(c.r, c.g, c.b, 255) for c in surface.get_palette()], np.uint8)
 
 
-def _indices(surface: "pygame.Surface") -> NDArray[np.uint8]:
+def _indices(surface: pygame.Surface) -> NDArray[np.uint8]:
     return np.asarray(surface.get_view("2")).T

@@ -1,7 +1,7 @@
 """The Goo effect."""
 
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,9 +15,9 @@ from fx.goo.brush import Brush
 from fx.goo.catalog import CATALOG, FASTEST
 from fx.goo.drops import MAX_DROPS, MAX_RADIUS, MAX_STRENGTH, Drops
 
-Floats: TypeAlias = NDArray[np.float64]
-Points: TypeAlias = ArrayLike | Iterable[arguments.Pair]
-Colors: TypeAlias = Iterable[ColorLike] | None
+type Floats = NDArray[np.float64]
+type Points = ArrayLike | Iterable[arguments.Pair]
+type Colors = Iterable[ColorLike] | None
 
 NO_OFFSET = (0, 0)
 UNCHANGED: Any = ...

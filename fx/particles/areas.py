@@ -3,7 +3,7 @@
 import reprlib
 import sys
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 from fx.core import arguments
 
@@ -45,7 +45,7 @@ class Disc:
         arguments.number("radius", self.radius, 0)
 
 
-Area: TypeAlias = "Line | Rectangle | Disc | pygame.Rect | pygame.FRect | None"
+type Area = "Line | Rectangle | Disc | pygame.Rect | pygame.FRect | None"
 
 
 class Extent(NamedTuple):

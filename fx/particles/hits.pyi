@@ -1,10 +1,10 @@
 from collections.abc import Sequence
-from typing import TypeAlias, final
+from typing import final
 
 import numpy as np
 from numpy.typing import NDArray
 
-_Floats: TypeAlias = NDArray[np.float64]
+type _Floats = NDArray[np.float64]
 
 @final
 class Hits:

@@ -1,4 +1,4 @@
-from typing import TypeAlias, final
+from typing import final
 
 from fx.particles.rules import Rules
 from fx.particles.tiles import Tiles
@@ -17,7 +17,7 @@ MAX_SPEED: int
 MAX_BOUNCES: int
 TILE: int
 
-Forces: TypeAlias = tuple[float, float, int]
+type Forces = tuple[float, float, int]
 
 @final
 class Physics:

@@ -3,7 +3,7 @@
 import weakref
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, Generic, Self, TypeVar, overload
+from typing import Any, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -33,10 +33,9 @@ MAX_WARM_UP = 3_600
 NO_OFFSET = (0, 0)
 
 Pairs = ArrayLike | Iterable[arguments.Pair]
-Value = TypeVar("Value")
 
 
-class _Rule(Generic[Value]):
+class _Rule[Value]:
     """An attribute of `Particles` that is the field of its `Rules` with the same name."""
 
     def __set_name__(self, owner: type, name: str) -> None:
@@ -45,11 +44,11 @@ class _Rule(Generic[Value]):
     @overload
     def __get__(self, particles: None, owner: type) -> Self: ...
     @overload
-    def __get__(self, particles: "Particles", owner: type) -> Value: ...
-    def __get__(self, particles: "Particles | None", owner: type) -> Any:
+    def __get__(self, particles: Particles, owner: type) -> Value: ...
+    def __get__(self, particles: Particles | None, owner: type) -> Any:
         return self if particles is None else getattr(particles._simulation.rules, self.name)
 
-    def __set__(self, particles: "Particles", value: Any) -> None:
+    def __set__(self, particles: Particles, value: Any) -> None:
         particles._change_rules(**{self.name: value})
 
 

@@ -27,7 +27,7 @@ class Tiles:
 
     __slots__ = ("_cell_size", "_near", "_solid", "_tile_size")
 
-    def __init__(self, solid: "ArrayLike | pygame.Mask", tile_size: int) -> None:
+    def __init__(self, solid: ArrayLike | pygame.Mask, tile_size: int) -> None:
         self._tile_size = arguments.whole("tile_size", tile_size, 1, MAX_LEVEL_SIDE)
         self._solid = _solid(solid, self._tile_size)
         group = -(-SMALLEST_CELL // self._tile_size)

@@ -100,7 +100,7 @@ def _workloads(
     return [workloads.Workload.of(name, size, count) for name in scenes]
 
 
-def _keep_better_results(path: Path, run: "Run") -> None:
+def _keep_better_results(path: Path, run: Run) -> None:
     timed = any(found.value for found in run.measurements)
     if not timed and path.is_file() and path.stat().st_size and not is_open_as(path, STDOUT):
         raise click.ClickException(f"nothing was timed, so {path} is left as it was")

@@ -10,7 +10,7 @@ def ask(folder: Path, *arguments: str) -> str:
     """What git prints. Empty if it fails, as outside a repository, or if there is no git."""
     try:
         done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, check=True)
-    except (OSError, ValueError, subprocess.CalledProcessError):
+    except OSError, ValueError, subprocess.CalledProcessError:
         return ""
     return done.stdout.decode("utf-8-sig", "replace").replace("\r\n", "\n")
 

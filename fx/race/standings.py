@@ -34,11 +34,11 @@ class Timing:
     def quartiles(self) -> str:
         return f"{units.duration(self.q1)} to {units.duration(self.q3)}"
 
-    def differs_from(self, other: "Timing") -> bool:
+    def differs_from(self, other: Timing) -> bool:
         fast, slow = sorted((self, other), key=lambda timing: timing.median)
         return fast.q3 < slow.q1 and slow.median > SAME_WITHIN * fast.median
 
-    def against(self, other: "Timing") -> str:
+    def against(self, other: Timing) -> str:
         if not self.differs_from(other):
             return "no clear difference"
         return units.change(other.median / self.median)

@@ -4,8 +4,10 @@ import importlib
 import importlib.util
 import math
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -94,12 +96,31 @@ QUICK = [Workload.of("blobs"), Workload.of("fountain")]
 
 
 def enter_peers(patterns: Sequence[str] = ()) -> None:
-    """Register the kernels of each library that is installed, if the patterns could mean them."""
+    """Register the kernels of each library that is installed, if the patterns could mean them.
+
+    A library that fails to import is left out, unless a pattern names it.
+    """
     starts = [re.split(r"[*?[]", pattern)[0] for pattern in patterns or "*"]
     for library, module in PEERS.items():
         wanted = any(library.startswith(start[: len(library)]) for start in starts)
-        if wanted and importlib.util.find_spec(library):
-            importlib.import_module(module)
+        if wanted and importlib.util.find_spec(library) and (reason := _import_failure(module)):
+            if any(start.startswith(library) for start in starts):
+                raise ValueError(f"{library} cannot be imported: {reason}")
+            _say_once(f"fx: leaving out {library}, which cannot be imported: {reason}")
+
+
+@cache
+def _import_failure(module: str) -> str | None:
+    try:
+        importlib.import_module(module)
+    except Exception as error:  # A mismatched binary can raise anything.
+        return " ".join(str(error).split()) or type(error).__name__
+    return None
+
+
+@cache
+def _say_once(message: str) -> None:
+    print(message, file=sys.stderr)
 
 
 def entrants(effect: str) -> list[str]:

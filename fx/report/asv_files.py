@@ -124,7 +124,7 @@ def parameter_text(written: str) -> str:
     """asv stores each parameter's `repr`."""
     try:
         text = str(ast.literal_eval(written))
-    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+    except ValueError, SyntaxError, TypeError, MemoryError, RecursionError:
         return written
     return text if text.isprintable() else written
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from fx.core import palette
 from fx.race.workloads import Workload
@@ -11,8 +10,6 @@ from fx.scenery.touch import Point
 from fx.viewer import ladder, layout
 from fx.viewer.ladder import able
 from fx.viewer.stage import Cast, Cue
-
-Item = TypeVar("Item")
 
 MOST_PANES = 6
 MODE_KEYS = {"g": "grid", "d": "difference", "w": "wipe", "t": "race"}
@@ -193,5 +190,5 @@ def showcase(workload: Workload) -> tuple[str, ...]:
     return tuple(name for name in workload.kind.showcase if name in names) or ("auto",)
 
 
-def _after(items: Sequence[Item], current: Item, turn: int) -> Item:
+def _after[Item](items: Sequence[Item], current: Item, turn: int) -> Item:
     return items[(items.index(current) + turn) % len(items)] if current in items else items[0]

@@ -17,7 +17,7 @@ from fx.blobs.tables import Entries, premultiplied_format
 class BigInteger(python_rows.Fixed):
     """Leaves to its parent the frames with charges off screen, or without a plane each."""
 
-    def build_table(self, entries: Entries) -> list["array[Any]"]:
+    def build_table(self, entries: Entries) -> list[array[Any]]:
         # Premultiplied entries must be as wide as the lanes that they are added in.
         number_format = premultiplied_format(self.charges)
         if number_format and entries == number_format.entries:

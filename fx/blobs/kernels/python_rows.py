@@ -91,7 +91,7 @@ class Quadrant(PythonKernel):
     def nbytes(self) -> int:
         return super().nbytes + sum(len(row) * row.itemsize for row in self.table)
 
-    def run(self, row: "array[float]", centre: int) -> "array[float]":
+    def run(self, row: array[float], centre: int) -> array[float]:
         """The entries for a row of samples: backwards to the charge, and then forwards."""
         stride, last = self.stride, (self.columns - 1) * self.stride
         return row[centre:0:-stride] + row[-centre % stride : last - centre + 1 : stride]
@@ -118,7 +118,7 @@ class Mirrored(Quadrant):
         super().prepare()
         self.table = [half[:0:-1] + half for half in self.table]
 
-    def run(self, row: "array[float]", centre: int) -> "array[float]":
+    def run(self, row: array[float], centre: int) -> array[float]:
         return row[self.width - centre : 2 * self.width - centre]
 
 
@@ -127,7 +127,7 @@ class Fixed(PythonKernel):
         super().prepare()
         self.tables = FixedTables(self.charges, self.build_table)
 
-    def build_table(self, entries: Entries) -> list["array[Any]"]:
+    def build_table(self, entries: Entries) -> list[array[Any]]:
         """Every plane's rows, one plane after another."""
         ceiling, table = entries.ceiling, []
         for numerator, dy in product(entries.numerators, range(self.height + 1)):

@@ -4,7 +4,7 @@ import reprlib
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,7 +34,7 @@ class Bitmap(NamedTuple):
         return f"<{self.width}x{self.height} image>"
 
 
-Image: TypeAlias = str | Bitmap
+type Image = str | Bitmap
 
 
 def read(value: Any) -> tuple[Image, ...]:

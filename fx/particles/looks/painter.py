@@ -1,7 +1,7 @@
 """What a sprite painter is given, and what it must do."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from fx.particles.looks import choosing, staging
 from fx.particles.looks.frames import Atlas, Baked, Frames
 
 #: Rows of x, y, width, height, start, adds and frame: `Placed` in choosing.pxd.
-Placed: TypeAlias = NDArray[np.void]
+type Placed = NDArray[np.void]
 
 
 class Sprites(NamedTuple):
@@ -75,4 +75,4 @@ class Painter:
         raise NotImplementedError
 
 
-PainterFactory: TypeAlias = Callable[[Team], Painter]
+type PainterFactory = Callable[[Team], Painter]

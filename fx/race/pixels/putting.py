@@ -21,13 +21,13 @@ ROUNDS = 15
 WORKLOADS = {f"{width}x{height}": (width, height) for width, height in (CLASSIC_SIZE, FULL_HD)}
 
 
-def with_set_at(surface: "pygame.Surface", xs: Any, ys: Any, colors: Any) -> None:
+def with_set_at(surface: pygame.Surface, xs: Any, ys: Any, colors: Any) -> None:
     set_at = surface.set_at
     for x, y, color in zip(xs, ys, colors, strict=True):
         set_at((x, y), color)
 
 
-def with_pixel_array(surface: "pygame.Surface", xs: Any, ys: Any, colors: Any) -> None:
+def with_pixel_array(surface: pygame.Surface, xs: Any, ys: Any, colors: Any) -> None:
     import pygame
 
     with pygame.PixelArray(surface) as pixels:
@@ -35,7 +35,7 @@ def with_pixel_array(surface: "pygame.Surface", xs: Any, ys: Any, colors: Any) -
             pixels[x, y] = color
 
 
-def with_surfarray(surface: "pygame.Surface", xs: Any, ys: Any, colors: Any) -> None:
+def with_surfarray(surface: pygame.Surface, xs: Any, ys: Any, colors: Any) -> None:
     import pygame
 
     pygame.surfarray.pixels2d(surface)[xs, ys] = colors
