@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "fx"
-EFFECTS = {path.parent.name for path in PACKAGE.glob("*/catalog.py")}
+EFFECTS = {path.parents[1].name for path in PACKAGE.glob("*/suite/catalog.py")}
 #: From the bottom up. Whatever is not named here is a tool, and stands on top.
 LAYERS = [{"core"}, {"build", *EFFECTS}, {"registry"}, {"scenery"}]
 IMPORT = re.compile(r"^\s*(?:from (\S+) c?import (\([^)]*\)|.*)|c?import (\S+))", re.MULTILINE)

@@ -8,7 +8,7 @@ from time import perf_counter
 from typing import NamedTuple
 
 from fx import plugins
-from fx.core.team import available_threads
+from fx.core.threads import available_threads
 from fx.race import battery, capacity, explosion, pixels, timing
 from fx.race.contention import Waiting
 from fx.race.referee import Referee

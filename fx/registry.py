@@ -9,12 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from fx.blobs.kind import BLOBS
+from fx.blobs.suite.kind import BLOBS
 from fx.core import arguments
 from fx.core.implementation import Implementation
 from fx.core.kind import Kind, PluginBase
-from fx.goo.kind import GOO
-from fx.particles.kind import PARTICLES
+from fx.goo.suite.kind import GOO
+from fx.particles.suite.kind import PARTICLES
 
 KernelClass = TypeVar("KernelClass", bound=type)
 

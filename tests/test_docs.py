@@ -11,7 +11,7 @@ import pytest
 
 import fx
 from fx import plugins
-from fx.blobs.judge import BlobReference
+from fx.blobs.suite.judge import BlobReference
 
 ROOT = Path(__file__).parents[1]
 

@@ -1,4 +1,4 @@
-"""A feature that nothing declares silently keeps a scene or a drill out of every race."""
+"""A feature that nothing declares silently keeps a scene or a check out of every race."""
 
 import pytest
 
@@ -19,6 +19,6 @@ def test_every_scene_has_an_entrant(name):
 
 
 @pytest.mark.parametrize("effect", KINDS)
-def test_one_implementation_takes_every_drill(effect):
-    drilled = {feature for drill in KINDS[effect].battery for feature in drill.features}
-    assert any(drilled <= features for features in features_of_own(effect))
+def test_one_implementation_takes_every_check(effect):
+    checked = {feature for check in KINDS[effect].battery for feature in check.features}
+    assert any(checked <= features for features in features_of_own(effect))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import fx
-from fx.blobs.judge import BlobReference, convolved_levels, summed_levels
+from fx.blobs.suite.judge import BlobReference, convolved_levels, summed_levels
 
 
 @pytest.mark.parametrize("subpixel", [False, True])

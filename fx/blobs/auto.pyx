@@ -5,7 +5,7 @@ are in nanoseconds, fitted to frames drawn with cold caches, and leave out the p
 kernel shares. This is compiled because the fastest frames take only microseconds.
 """
 
-from fx.blobs import catalog
+from fx.blobs.suite import catalog
 from fx.blobs.tables import byte_format, premultiplied_format
 
 cimport cython
@@ -15,7 +15,7 @@ from libc.stdint cimport int64_t
 from fx.blobs.charges cimport Charges
 from fx.blobs.kernels.multilevel.plan cimport CELLS, FLAT, Plan
 from fx.core.canvas cimport Canvas
-from fx.core.team cimport Team
+from fx.core.threads cimport ThreadLimit
 
 cdef enum:
     MULTILEVEL, DIRECT, MIRRORED, FIXED, BYTES, FFT, KERNELS
@@ -60,7 +60,7 @@ cdef class Auto:
     """
 
     cdef Charges charges
-    cdef Team team
+    cdef ThreadLimit thread_limit
     cdef Plan plan
     cdef list kernels  # None for those not made
     cdef int current
@@ -76,8 +76,9 @@ cdef class Auto:
     cdef int byte_planes, fixed_planes
     cdef double fixed_sum_cost
 
-    def __cinit__(self, Charges charges not None, Team team not None):
-        self.charges, self.team, self.pixels = charges, team, charges.width * charges.height
+    def __cinit__(self, Charges charges not None, ThreadLimit thread_limit not None):
+        self.charges, self.thread_limit = charges, thread_limit
+        self.pixels = charges.width * charges.height
         self.kernels = [None] * KERNELS
         self.make(MULTILEVEL)
         self.plan = self.kernels[<int>MULTILEVEL].plan
@@ -220,8 +221,8 @@ cdef class Auto:
             per_pixel *= FFT_DOUBLES_FACTOR
         per_pixel += charges.off_screen * FFT_FORMULA_COST
         cdef double cost = FFT_OVERHEAD + self.pixels * per_pixel + charges.count * FFT_CHARGE_COST
-        if self.team.eager or self.plan.nanoseconds > THREADED:
-            cost *= self.team.most  # The others would share their work out.
+        if self.thread_limit.eager or self.plan.nanoseconds > THREADED:
+            cost *= self.thread_limit.most  # The others would share their work out.
         return cost * charges.channels
 
     cdef int choose(self) except -1:
@@ -249,5 +250,6 @@ cdef class Auto:
         return self.setups[kernel] <= min(self.forgone[kernel], max(UNNOTICED, 2 * frame))
 
     cdef int make(self, int kernel) except -1:
-        self.kernels[kernel] = catalog.CATALOG[NAMES[kernel]].kernel(self.charges, self.team)
+        record = catalog.CATALOG[NAMES[kernel]]
+        self.kernels[kernel] = record.kernel(self.charges, self.thread_limit)
         return 0

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from fx.blobs import features
 from fx.blobs.auto import Auto
-from fx.blobs.catalog import CATALOG
 from fx.blobs.charges import Charges
+from fx.blobs.suite.catalog import CATALOG
 from fx.core import arguments
 from fx.core.canvas import Canvas
 from fx.core.effect import Effect, Target
@@ -70,7 +70,7 @@ class Blobs(Effect):
         charges = Charges(self.size, self._positions, self._strengths, shares, self._subpixel)
         kernel: Any
         if self._impl == "auto":
-            kernel, lacks = Auto(charges, self._team), frozenset[str]()
+            kernel, lacks = Auto(charges, self._thread_limit), frozenset[str]()
         else:
             record = CATALOG[self._impl]
             used = {
@@ -79,7 +79,10 @@ class Blobs(Effect):
                 features.NEGATIVE: charges.any_negative,
             }
             record.require(filter(used.get, used), CATALOG)
-            kernel, lacks = record.kernel(charges, self._team), features.PER_FRAME - record.features
+            kernel, lacks = (
+                record.kernel(charges, self._thread_limit),
+                features.PER_FRAME - record.features,
+            )
         self._charges, self._kernel, self._lacks = charges, kernel, lacks
         self._first_strengths = charges.channel_strengths.tobytes() if lacks else b""
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from fx.blobs.charges import Charges
 from fx.blobs.paint import paint
 from fx.core.canvas import Canvas
-from fx.core.team import Team
+from fx.core.threads import ThreadLimit
 
 Levels = NDArray[np.uint8]
 Floats = NDArray[np.float64]
@@ -17,10 +17,10 @@ Floats = NDArray[np.float64]
 class BlobKernel(ABC):
     """Subclass this and write `fill`. Palettes, truecolor and targets are handled here."""
 
-    def __init__(self, charges: Charges, team: Team, stride: int = 1) -> None:
+    def __init__(self, charges: Charges, thread_limit: ThreadLimit, stride: int = 1) -> None:
         self.charges = charges
         self.width, self.height = charges.width, charges.height
-        self.threads = team.most
+        self.threads = thread_limit.most
         #: Pixels from one computed sample to the next: 2 when interpolating.
         self.stride = stride
         self.columns = self.width // stride + stride - 1

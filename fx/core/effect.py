@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from fx.core import arguments
 from fx.core.locks import new_lock
 from fx.core.palette import Palette, PaletteLike
-from fx.core.team import Team
+from fx.core.threads import ThreadLimit
 
 if TYPE_CHECKING:
     import pygame
@@ -34,7 +34,7 @@ class Effect(ABC):
         self._prepare_for_threads()
 
     def _prepare_for_threads(self) -> None:
-        self._team = Team(self._threads)
+        self._thread_limit = ThreadLimit(self._threads)
         # Kernels release the GIL, so without this a second thread could free what they are using.
         self._lock = new_lock()
 
@@ -51,7 +51,7 @@ class Effect(ABC):
             object.__setattr__(self, name, value)
 
     def __getstate__(self) -> dict[str, Any]:
-        left_out = ("_team", "_lock", *self._REBUILT)
+        left_out = ("_thread_limit", "_lock", *self._REBUILT)
         with self._lock:
             state = {name: value for name, value in vars(self).items() if name not in left_out}
         return state | {"_palette": self._palette.rgba}

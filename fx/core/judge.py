@@ -82,7 +82,7 @@ class Shot(NamedTuple):
     offset: tuple[int, int] | None = None
 
 
-class Drill(NamedTuple):
+class Check(NamedTuple):
     """A small test for the implementations that declare all of `features`.
 
     `play` makes an effect with the implementation that it is given, and yields what to judge.

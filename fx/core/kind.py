@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from fx.core.judge import Drill, Judge
+from fx.core.judge import Check, Judge
 
 
 class Sample(NamedTuple):
@@ -48,7 +48,7 @@ class Kind:
     overwrites: bool
     judge: type[Judge]
     #: What every implementation is held to before it is timed.
-    battery: Sequence[Drill]
+    battery: Sequence[Check]
     #: A verdict's error, as people read it.
     describe_error: Callable[[float], str]
     plugins: Sequence[PluginBase]

@@ -12,8 +12,8 @@ from fx.core.effect import Effect, Target
 from fx.core.palette import ColorLike, PaletteLike
 from fx.core.palette import colors as parse_colors
 from fx.goo.brush import Brush
-from fx.goo.catalog import CATALOG, FASTEST
 from fx.goo.drops import MAX_DROPS, MAX_RADIUS, MAX_STRENGTH, Drops
+from fx.goo.suite.catalog import CATALOG, FASTEST
 
 type Floats = NDArray[np.float64]
 type Points = ArrayLike | Iterable[arguments.Pair]
@@ -66,7 +66,7 @@ class Goo(Effect):
     def _rebuild(self) -> None:
         self._drops = Drops(self.size, self._subpixel)
         self._follow()
-        self._kernel = CATALOG[self._impl].kernel(self._drops, self._team)
+        self._kernel = CATALOG[self._impl].kernel(self._drops, self._thread_limit)
 
     def _follow(self) -> None:
         radii, strengths = self._radius.reshape(-1), self._strengths.reshape(-1)

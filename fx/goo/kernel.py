@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fx.core.team import Team
+from fx.core.threads import ThreadLimit
 from fx.goo.brush import Brush
 from fx.goo.drops import Drops
 
@@ -18,8 +18,8 @@ Floats = NDArray[np.float64]
 class GooKernel(ABC):
     """Subclass this and write `fill`. Palettes, colours, offsets and targets are handled here."""
 
-    def __init__(self, drops: Drops, team: Team) -> None:
-        self.drops, self.threads = drops, team.most
+    def __init__(self, drops: Drops, thread_limit: ThreadLimit) -> None:
+        self.drops, self.threads = drops, thread_limit.most
         self.width, self.height = drops.width, drops.height
         self._levels: Levels | None = None
         self._sums: NDArray[Any] = np.empty(0)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 
 from fx.core.canvas import Canvas
-from fx.core.team import Team
+from fx.core.threads import ThreadLimit
 from fx.particles.hits import Hits
 from fx.particles.physics import Forces, Physics
 from fx.particles.pool import Pool
@@ -22,8 +22,10 @@ class Kernel(ABC):
     #: Whether `step` should leave its last tick to `tick_and_draw`.
     defers = False
 
-    def __init__(self, pool: Pool, physics: Physics, style: Style, team: Team) -> None:
-        self.pool, self.physics, self.style, self.threads = pool, physics, style, team.most
+    def __init__(
+        self, pool: Pool, physics: Physics, style: Style, thread_limit: ThreadLimit
+    ) -> None:
+        self.pool, self.physics, self.style, self.threads = pool, physics, style, thread_limit.most
 
     @property
     def nbytes(self) -> int:

@@ -19,7 +19,7 @@ class ParticleImplementation(Implementation):
     layout: Layout = "rows"
     #: Whether its kernel takes the finer numbers that keep a high tick rate accurate.
     refines: bool = False
-    #: Makes what draws its looks, from a Team.
+    #: Makes what draws its looks, from a ThreadLimit.
     painter: Callable[..., Any] | None = field(default=None, repr=False)
 
     @property

@@ -3,7 +3,7 @@ from typing import Any, final
 import numpy as np
 from numpy.typing import NDArray
 
-from fx.core.team import Team
+from fx.core.threads import ThreadLimit
 from fx.particles.emitter import Emitter, Launcher
 from fx.particles.fields import Field
 from fx.particles.hits import Hits
@@ -33,7 +33,7 @@ class Simulation:
         record: ParticleImplementation,
         rules: Rules,
         style: Style,
-        team: Team,
+        thread_limit: ThreadLimit,
         wardrobe: Wardrobe,
         capacity: int,
         key: int,

@@ -44,16 +44,16 @@ cdef class Simulation:
     outside, as long as `settle` is called before the pool is read.
     """
 
-    def __cinit__(self, record, rules, style, team, wardrobe, Py_ssize_t capacity, uint64_t key):
+    def __cinit__(self, record, rules, style, thread_limit, wardrobe, Py_ssize_t capacity, uint64_t key):
         code = record.code
         if code == "f" and record.refines and fine_bits(rules.tick_rate):
             code = "d"
         self.record, self.wardrobe, self.key = record, wardrobe, key
-        self.emitters, self.fields, self.hits = [], [], Hits(team.most)
+        self.emitters, self.fields, self.hits = [], [], Hits(thread_limit.most)
         self.pool, self.nursery = make_pool(record, code, capacity), Pool("d", True, sys.maxsize)
         self.nursery.require(BORN)
         self.define(rules, (0, 0))
-        self.kernel = record.kernel(self.pool, self.physics, style, team)
+        self.kernel = record.kernel(self.pool, self.physics, style, thread_limit)
         self.kernel.hits, self.defers = self.hits, self.kernel.defers
 
     def __len__(self):

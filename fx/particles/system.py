@@ -13,7 +13,6 @@ from fx.core.effect import Effect, Target
 from fx.core.palette import Palette, PaletteLike
 from fx.particles import given, present
 from fx.particles.areas import Area
-from fx.particles.catalog import CATALOG, FASTEST, REFERENCE
 from fx.particles.display import Display
 from fx.particles.emitter import Emitter, Launcher
 from fx.particles.fields import Field
@@ -23,6 +22,7 @@ from fx.particles.record import ParticleImplementation
 from fx.particles.rules import Rules
 from fx.particles.simulation import Simulation
 from fx.particles.style import Style
+from fx.particles.suite.catalog import CATALOG, FASTEST, REFERENCE
 from fx.particles.tiles import Tiles
 
 STATIC_CAPACITY = 10_000
@@ -117,8 +117,10 @@ class Particles(Effect):
         looks: dict[int, Look] | None = None,
     ) -> None:
         self._record, self._impl, self._style = record, record.name, style
-        wardrobe = Wardrobe(record.painter, self._team, looks)
-        self._simulation = Simulation(record, rules, style, self._team, wardrobe, capacity, key)
+        wardrobe = Wardrobe(record.painter, self._thread_limit, looks)
+        self._simulation = Simulation(
+            record, rules, style, self._thread_limit, wardrobe, capacity, key
+        )
         self._display = Display(self._simulation, style)
 
     # Settings

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from fx import plugins
-from fx.core.team import available_threads
+from fx.core.threads import available_threads
 from fx.files import STDOUT, is_open_as, replacing
 from fx.race import terminal, workloads
 from fx.race.options import (

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fx.core.blending import Bytes
-from fx.particles.catalog import CATALOG
 from fx.particles.looks.frames import Atlas
 from fx.particles.looks.painter import Painter, Placed
+from fx.particles.suite.catalog import CATALOG
 
 
 class Fblits(Painter):

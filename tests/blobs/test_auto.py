@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import fx
-from fx.blobs.judge import BlobReference
+from fx.blobs.suite.judge import BlobReference
 
 CLASSIC = (320, 200)
 MULTILEVEL = "cython-multilevel"

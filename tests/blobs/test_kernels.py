@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fx
-from fx.blobs.catalog import CATALOG
 from fx.blobs.features import ALL, CHANGING_STRENGTHS, NEGATIVE, OFF_SCREEN, SUBPIXEL
-from fx.blobs.judge import BlobReference
+from fx.blobs.suite.catalog import CATALOG
+from fx.blobs.suite.judge import BlobReference
 
 CLASSIC = np.load(Path(__file__).parents[1] / "data" / "classic_blobs.npz")
 THREADED = [

@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 import fx
 from fx.blobs.charges import Charges
 from fx.blobs.field import DEFAULT_STRENGTH
-from fx.blobs.judge import BlobReference
 from fx.blobs.kernels import numpy_fft
 from fx.blobs.kernels.multilevel.plan import Plan
 from fx.blobs.kernels.multilevel.splitting import LEAST_RADIUS, LINEAR, QUINTIC, SPREADING_ERROR
-from fx.core.team import Team
+from fx.blobs.suite.judge import BlobReference
+from fx.core.threads import ThreadLimit
 
 FULL_HD = (1920, 1080)
 
@@ -203,7 +203,7 @@ def test_the_error_bound_for_spread_charges(radius):
 def test_the_bound_on_a_transforms_rounding(step):
     size = (301, 203)
     charges = Charges(size, np.zeros((1, 2)), np.ones(1), np.ones((1, 1)), False)
-    kernel = numpy_fft.Convolution(charges, Team(1))
+    kernel = numpy_fft.Convolution(charges, ThreadLimit(1))
     density = np.zeros(size[::-1])
     density[::step, ::step] = 1234.567
     error = np.abs(kernel.convolve(density.astype(np.float32)) - kernel.convolve(density)).max()

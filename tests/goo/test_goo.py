@@ -8,7 +8,7 @@ import pygame
 import pytest
 
 from fx.goo.field import Goo
-from fx.goo.judge import GooJudge
+from fx.goo.suite.judge import GooJudge
 
 SIZE = (603, 45)  # Wider than the brush takes at once.
 RANDOM = np.random.default_rng(0)

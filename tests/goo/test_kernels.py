@@ -8,9 +8,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import fx
-from fx.goo.catalog import CATALOG, FASTEST
 from fx.goo.field import Goo
-from fx.goo.judge import GooJudge
+from fx.goo.suite.catalog import CATALOG, FASTEST
+from fx.goo.suite.judge import GooJudge
 
 ANY_DROPS = [name for name, record in CATALOG.items() if "mixed drops" in record.features]
 TUNED = ["cython-bands", "cython-tiles"]

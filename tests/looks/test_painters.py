@@ -13,11 +13,11 @@ from fx import Look
 from fx.core import blending
 from fx.core.canvas import Canvas
 from fx.core.palette import Palette
-from fx.core.team import Team
-from fx.particles.catalog import CATALOG
+from fx.core.threads import ThreadLimit
 from fx.particles.kernels.sprites.records import PAINTERS
 from fx.particles.looks.painter import Sprites
 from fx.particles.looks.wardrobe import Wardrobe
+from fx.particles.suite.catalog import CATALOG
 
 EXACT = {name: r.painter for name, r in CATALOG.items() if "looks" in r.needs and r.exact}
 NOISE = np.random.default_rng(0).integers(0, 256, (3, 9, 21, 4), np.uint8)
@@ -80,7 +80,7 @@ TARGETS = {
 def paint(painter, kind, size, count, looks, plain, seed, threads=1):
     random = np.random.default_rng(seed)
     target = TARGETS[kind](random.integers(0, 256, (*size[::-1], 4), np.uint8))
-    wardrobe = Wardrobe(painter, Team(threads))
+    wardrobe = Wardrobe(painter, ThreadLimit(threads))
     wardrobe.set_plain(PALETTE, *plain)
     numbers = [wardrobe.index(look, None) if look else 0 for look in looks]
     x, y = (random.integers(-14, side + 14, count, np.int32) for side in size)

@@ -1,6 +1,6 @@
 import pytest
 
-from fx.particles.catalog import CATALOG
+from fx.particles.suite.catalog import CATALOG
 
 #: One of each kernel and number format that can do everything.
 WHOLE = [

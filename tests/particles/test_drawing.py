@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fx
-from fx.particles.catalog import FASTEST, FIXED_REFERENCE
+from fx.particles.suite.catalog import FASTEST, FIXED_REFERENCE
 from fx.race.referee import Referee
 from fx.race.timing import Trial
 from fx.race.workloads import Workload

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import fx
-from fx.particles.catalog import CATALOG
+from fx.particles.suite.catalog import CATALOG
 
 
 def test_capacity_limits_the_living_and_the_dead_make_room(particle_impl):

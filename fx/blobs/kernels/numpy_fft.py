@@ -67,7 +67,7 @@ class Convolution(Direct):
         """One axis at a time, which skips the rows that are only padding."""
         period_y, period_x = self.periods
         # Without a `norm` to scale by, numpy takes float32 through its float64 transform.
-        rows = np.fft.rfft(density, period_x, norm="ortho")
+        rows: NDArray[Any] = np.fft.rfft(density, period_x, norm="ortho")
         for left in range(0, rows.shape[1], BLOCK_COLUMNS):
             block = slice(left, left + BLOCK_COLUMNS)
             padded = np.zeros((len(self.spectrum[block]), period_y), rows.dtype)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fx.core.judge import Drill, Frame, Shot
+from fx.core.judge import Check, Frame, Shot
 from fx.particles.looks.look import Look
 from fx.particles.system import Particles
 
@@ -40,20 +40,20 @@ def _deep(impl: str) -> Iterator[Shot]:
     yield Shot(particles, OPAQUE)
 
 
-def _drill(name: str, *outfits: dict[str, Any] | None, frame: Frame = OPAQUE) -> Drill:
-    return Drill(name, ["looks"], partial(_wearing, outfits=outfits, frame=frame))
+def _check(name: str, *outfits: dict[str, Any] | None, frame: Frame = OPAQUE) -> Check:
+    return Check(name, ["looks"], partial(_wearing, outfits=outfits, frame=frame))
 
 
 _GLOW = {"image": "glow", "colors": FADE, "size": 13, "blend": "add"}
 _GROWING = {"colors": FADE, "size": (2, 19)}
 
 LOOKS_BATTERY = [
-    _drill("sprites with alpha", {"image": NOISE}),
-    _drill("added sprites", {"image": NOISE, "blend": "add"}),
-    _drill("sprites that replace", {**_GROWING, "blend": "replace"}),
-    _drill("sprites that grow and fade", _GROWING),
-    _drill("sprites that turn", {"image": NOISE[0], "align": True}, {"image": NOISE, "spin": 99}),
-    _drill("looks among plain squares", _GLOW, None, _GROWING),
-    _drill("sprites on a clear layer", _GLOW, _GROWING, frame=CLEAR),
-    Drill("many faint sprites on one pixel", ["looks", "deep"], _deep),
+    _check("sprites with alpha", {"image": NOISE}),
+    _check("added sprites", {"image": NOISE, "blend": "add"}),
+    _check("sprites that replace", {**_GROWING, "blend": "replace"}),
+    _check("sprites that grow and fade", _GROWING),
+    _check("sprites that turn", {"image": NOISE[0], "align": True}, {"image": NOISE, "spin": 99}),
+    _check("looks among plain squares", _GLOW, None, _GROWING),
+    _check("sprites on a clear layer", _GLOW, _GROWING, frame=CLEAR),
+    Check("many faint sprites on one pixel", ["looks", "deep"], _deep),
 ]

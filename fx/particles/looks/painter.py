@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from fx.core.blending import Bytes
 from fx.core.canvas import Canvas
-from fx.core.team import Team
+from fx.core.threads import ThreadLimit
 from fx.particles.looks import choosing, staging
 from fx.particles.looks.frames import Atlas, Baked, Frames
 
@@ -42,8 +42,8 @@ class Painter:
     #: Turns a look's frames into the form that this painter draws from, once per look.
     prepare: Callable[[Frames], Baked] = staticmethod(unchanged)
 
-    def __init__(self, team: Team) -> None:
-        self.team = team
+    def __init__(self, thread_limit: ThreadLimit) -> None:
+        self.thread_limit = thread_limit
         self.looks: Mapping[int, Any] = {}
         self._atlas: Atlas | None = None
 
@@ -75,4 +75,4 @@ class Painter:
         raise NotImplementedError
 
 
-type PainterFactory = Callable[[Team], Painter]
+type PainterFactory = Callable[[ThreadLimit], Painter]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from fx.core.blending import Bytes
 from fx.core.canvas import Canvas
 from fx.core.palette import Palette
-from fx.core.team import Team
+from fx.core.threads import ThreadLimit
 from fx.particles.looks.baking import bake_squares
 from fx.particles.looks.frames import LOOK_NUMBERS, PLAIN, Baked
 from fx.particles.looks.look import Look
@@ -19,9 +19,12 @@ class Wardrobe:
     """Numbers looks, holds their frames while they are worn, and has the painter draw them."""
 
     def __init__(
-        self, painter: PainterFactory | None, team: Team, looks: Mapping[int, Look] | None = None
+        self,
+        painter: PainterFactory | None,
+        thread_limit: ThreadLimit,
+        looks: Mapping[int, Look] | None = None,
     ) -> None:
-        self._make_painter, self._team = painter, team
+        self._make_painter, self._thread_limit = painter, thread_limit
         self._painter: Painter | None = None
         self._numbers: dict[Look, int] = {}
         self._baked: dict[int, Baked] = {}
@@ -96,7 +99,7 @@ class Wardrobe:
         """Made on first need, so that a system without looks pays nothing."""
         if self._painter is None:
             assert self._make_painter is not None
-            self._painter = self._make_painter(self._team)
+            self._painter = self._make_painter(self._thread_limit)
         return self._painter
 
     def _put_on(self, look: Look, number: int) -> None:

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from fx.goo.catalog import ANY_DROPS
 from fx.goo.kernel import Floats, GooKernel, Levels
+from fx.goo.suite.catalog import ANY_DROPS
 from fx.race.peers.jit import Array, inline, jit, peer
 
 

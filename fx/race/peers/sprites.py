@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from fx.core.blending import Bytes
-from fx.particles.catalog import CATALOG
 from fx.particles.looks.frames import Atlas
 from fx.particles.looks.painter import Painter, Placed
+from fx.particles.suite.catalog import CATALOG
 from fx.race.peers import sprites_loops as loops
 from fx.race.peers.jit import ENTRY_POINTS
 

@@ -3,11 +3,11 @@ from typing import Self, final
 from fx.blobs.charges import Charges
 from fx.blobs.kernels.multilevel.plan import Plan
 from fx.core.canvas import Canvas
-from fx.core.team import Team
+from fx.core.threads import ThreadLimit
 
 @final
 class Multilevel:
-    def __new__(cls, charges: Charges, team: Team) -> Self: ...
+    def __new__(cls, charges: Charges, thread_limit: ThreadLimit) -> Self: ...
     @property
     def nbytes(self) -> int: ...
     @property

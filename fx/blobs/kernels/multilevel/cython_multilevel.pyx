@@ -35,7 +35,7 @@ from fx.blobs.kernels.multilevel.workspace cimport SLAB, Aids, Workspace
 from fx.blobs.paint cimport paint_row
 from fx.core.canvas cimport Canvas, Pixels
 from fx.core.compiler cimport unaliased
-from fx.core.team cimport Team
+from fx.core.threads cimport ThreadLimit
 
 cdef double SHARED_NANOSECONDS = 20_000  # A grid that takes less is not worth dividing.
 
@@ -45,16 +45,16 @@ Cells = load_kernels("fx.blobs.kernels.multilevel.cython_cells").Cells
 @cython.final
 cdef class Multilevel:
     cdef Charges charges
-    cdef Team team
+    cdef ThreadLimit thread_limit
     cdef readonly Plan plan
     cdef Groups groups
     cdef Workspace workspace
     cdef object cells, direct
     cdef uint8_t[:, :, :, ::1] levels  # by thread, channel, row of a slab and column
 
-    def __cinit__(self, Charges charges not None, Team team not None):
-        self.charges, self.team, self.plan = charges, team, Plan(charges)
-        self.groups, self.workspace = self.plan.groups, Workspace(self.plan, team.most)
+    def __cinit__(self, Charges charges not None, ThreadLimit thread_limit not None):
+        self.charges, self.thread_limit, self.plan = charges, thread_limit, Plan(charges)
+        self.groups, self.workspace = self.plan.groups, Workspace(self.plan, thread_limit.most)
         self.cells = Cells(self.workspace)
         self.levels = np.empty((1, charges.channels, 1, charges.width), np.uint8)
 
@@ -74,7 +74,7 @@ cdef class Multilevel:
         elif self.plan.route == DIRECT:
             if self.direct is None:
                 rows = load_kernels("fx.blobs.kernels.rows.cython_direct")
-                self.direct = rows.Direct(self.charges, self.team)
+                self.direct = rows.Direct(self.charges, self.thread_limit)
             self.direct.draw(canvas)
         else:
             self.workspace.arrange()
@@ -100,7 +100,7 @@ cdef class Multilevel:
 
 cdef int draw_grids(Multilevel kernel, real[::1] nodes, Canvas canvas) except -1:
     cdef const Pixels *pixels = &canvas.pixels
-    cdef int threads = kernel.team.size_for(kernel.plan.nanoseconds / 1000)
+    cdef int threads = kernel.thread_limit.size_for(kernel.plan.nanoseconds / 1000)
     cdef int grid, group, part, slab, slabs = (pixels.height + SLAB - 1) // SLAB
     with nogil:
         for grid in range(kernel.plan.top_grid, -1, -1):
@@ -117,7 +117,7 @@ cdef int draw_grids(Multilevel kernel, real[::1] nodes, Canvas canvas) except -1
         kernel.cells.draw(canvas, threads)
         return 0
     if kernel.levels.shape[2] < SLAB:
-        shape = kernel.team.most, kernel.charges.channels, SLAB, kernel.charges.width
+        shape = kernel.thread_limit.most, kernel.charges.channels, SLAB, kernel.charges.width
         kernel.levels = np.empty(shape, np.uint8)
     if threads == 1:
         with nogil:

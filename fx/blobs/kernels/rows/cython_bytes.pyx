@@ -59,8 +59,8 @@ cdef class Bytes(RowKernel):
     cdef Source[:, ::1] sources  # by channel
     cdef int32_t[::1] source_counts
 
-    def __init__(self, charges, team):
-        super().__init__(charges, team)
+    def __init__(self, charges, thread_limit):
+        super().__init__(charges, thread_limit)
         self.planes = np.empty((charges.channels, charges.count), np.int32)
         self.table = self.patches = np.empty((0, 1, 1), np.uint8)
         self.zeros = np.zeros(charges.width, np.uint8)
@@ -84,7 +84,7 @@ cdef class Bytes(RowKernel):
                 return
         if self.wider is None:
             fixed = load_kernels("fx.blobs.kernels.rows.cython_fixed")
-            self.wider = fixed.Fixed(self.charges, self.team)
+            self.wider = fixed.Fixed(self.charges, self.thread_limit)
         self.wider.draw(canvas)
 
     cdef int choose_format(self) except -1:

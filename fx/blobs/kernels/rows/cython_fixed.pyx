@@ -44,8 +44,8 @@ cdef class Fixed(RowKernel):
     cdef int32_t[:, ::1] sums_i32
     cdef int64_t[:, ::1] sums_i64
 
-    def __init__(self, charges, team, stride=1):
-        super().__init__(charges, team, stride)
+    def __init__(self, charges, thread_limit, stride=1):
+        super().__init__(charges, thread_limit, stride)
         self.tables = FixedTables(charges, partial(mirrored_table, charges, stride))
         self.runs = empty_runs(self)
         self.first_rows = np.empty((charges.channels, charges.count), np.int32)

@@ -19,8 +19,8 @@ cdef class Mirrored(RowKernel):
     cdef const float[:, ::1] table
     cdef Run[:, ::1] runs
 
-    def __init__(self, charges, team, stride=1):
-        super().__init__(charges, team, stride)
+    def __init__(self, charges, thread_limit, stride=1):
+        super().__init__(charges, thread_limit, stride)
         self.table = mirrored_table(charges, stride, FLOAT_ENTRIES).reshape(charges.height + 1, -1)
         self.runs = empty_runs(self)
         self.nanoseconds = 0.1

@@ -16,8 +16,8 @@ from fx.core.compiler cimport always_inline_void, unaliased
 cdef class Quadrant(RowKernel):
     cdef const float[:, ::1] table
 
-    def __init__(self, charges, team, stride=1):
-        super().__init__(charges, team, stride)
+    def __init__(self, charges, thread_limit, stride=1):
+        super().__init__(charges, thread_limit, stride)
         self.table = quadrant_table(charges)
         self.nanoseconds = 0.15
 

@@ -2,12 +2,12 @@ from libc.stdint cimport int32_t, uint8_t
 
 from fx.blobs.charges cimport Charges
 from fx.core.canvas cimport Pixels
-from fx.core.team cimport Team
+from fx.core.threads cimport ThreadLimit
 
 
 cdef class RowKernel:
     cdef Charges charges
-    cdef Team team
+    cdef ThreadLimit thread_limit
     cdef int stride  # pixels from one sample to the next: 2 when interpolating
     cdef Py_ssize_t columns  # samples in a row
     cdef double nanoseconds  # the rough cost per charge and sample, to decide on threads

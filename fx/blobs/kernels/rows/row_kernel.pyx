@@ -12,7 +12,7 @@ from fx.blobs.charges cimport Charges
 from fx.blobs.paint cimport levels_row, paint_row
 from fx.core.canvas cimport Canvas, Pixels
 from fx.core.compiler cimport unaliased
-from fx.core.team cimport Team
+from fx.core.threads cimport ThreadLimit
 
 cdef enum:
     CACHE_LINE = 64  # bytes
@@ -25,14 +25,14 @@ cdef enum:
 cdef class RowKernel:
     """A subclass readies its table in `begin_frame`, and makes a row of levels in `sample_row`."""
 
-    def __init__(self, Charges charges not None, Team team not None, int stride=1):
-        self.charges, self.team, self.stride = charges, team, stride
+    def __init__(self, Charges charges not None, ThreadLimit thread_limit not None, int stride=1):
+        self.charges, self.thread_limit, self.stride = charges, thread_limit, stride
         self.columns = charges.width // stride + stride - 1
         self.covered, self.beyond = np.empty((2, charges.count), np.int32)
         # Interpolation makes one pixel more than an even width. Threads share no cache line.
         padded_width = (charges.width // CACHE_LINE + 1) * CACHE_LINE
         uses = USES if stride == 2 else PAINTED + 1
-        self.lines = np.empty((team.most, uses, charges.channels, padded_width), np.uint8)
+        self.lines = np.empty((thread_limit.most, uses, charges.channels, padded_width), np.uint8)
         floats = self.row_per_thread(np.float64)
         self.singles, self.doubles = floats.view(np.float32), floats
 
@@ -47,7 +47,8 @@ cdef class RowKernel:
         self.begin_frame()
         cdef double samples = <double>self.columns * pixels.height / self.stride
         cdef double terms = (self.covered_count + self.beyond_count) * self.charges.channels
-        cdef int strip, strips = self.team.size_for(samples * terms * self.nanoseconds / 1000)
+        cdef double microseconds = samples * terms * self.nanoseconds / 1000
+        cdef int strip, strips = self.thread_limit.size_for(microseconds)
         if strips == 1:
             with nogil:
                 draw_strip(self, pixels, 0, 1)
@@ -82,7 +83,7 @@ cdef class RowKernel:
                 self.beyond_count += 1
 
     cdef object row_per_thread(self, dtype):
-        return np.zeros((self.team.most, self.lines.shape[3]), dtype)
+        return np.zeros((self.thread_limit.most, self.lines.shape[3]), dtype)
 
 
 cdef void draw_strip(

@@ -12,7 +12,7 @@ from cython.parallel cimport prange, threadid
 from libc.stdint cimport int32_t, uint8_t, uint16_t
 from libc.string cimport memset
 
-from fx.core.team cimport Team
+from fx.core.threads cimport ThreadLimit
 from fx.goo.brush cimport Brush
 from fx.goo.drops cimport Drops
 from fx.goo.kernels.tiles cimport formula
@@ -56,7 +56,7 @@ cdef class Tiles:
     """Without `stamps`, it computes like drops by the formula too."""
 
     cdef Drops drops
-    cdef Team team
+    cdef ThreadLimit thread_limit
     cdef bint stamps
     # About this frame.
     cdef bint stamping, coloring
@@ -72,10 +72,10 @@ cdef class Tiles:
     cdef uint8_t[:, :, ::1] bands
     cdef double[:, ::1] sums
 
-    def __cinit__(self, Drops drops not None, Team team not None, stamps=True):
-        self.drops, self.team, self.stamps = drops, team, stamps
+    def __cinit__(self, Drops drops not None, ThreadLimit thread_limit not None, stamps=True):
+        self.drops, self.thread_limit, self.stamps = drops, thread_limit, stamps
         cdef int tiles = drops.width // TILE_WIDTH + 1
-        self.entering, self.leaving = np.zeros((2, team.most, tiles + CACHE_LINE), np.int32)
+        self.entering, self.leaving = np.zeros((2, thread_limit.most, tiles + CACHE_LINE), np.int32)
         self.bands, self.sums = np.empty((0, 0, 0), np.uint8), np.empty((0, 0))
         self.picture, self.places = np.empty((0, 0), np.uint16), np.empty(0, np.int32)
         self.boxes = self.lists = np.empty(0, BOX)
@@ -97,7 +97,7 @@ cdef class Tiles:
             self.stamps and drops.alike and drops.largest_radius <= LARGEST_STAMPED_RADIUS
             and not (drops.subpixel or drops.any_negative or self.coloring)
         )
-        cdef int threads = self.team.size_for(self.microseconds(brush))
+        cdef int threads = self.thread_limit.size_for(self.microseconds(brush))
         self.prepare(threads)
         self.sort(threads)
         cdef int slab, first = brush.top // SLAB, last = (brush.bottom + SLAB - 1) // SLAB

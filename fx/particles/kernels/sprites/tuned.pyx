@@ -15,7 +15,7 @@ from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 from fx.core.canvas cimport Canvas, Pixels
 from fx.core.compiler cimport always_inline_void
-from fx.core.team cimport Team
+from fx.core.threads cimport ThreadLimit
 from fx.particles.kernels.sprites.fetching cimport CACHE_LINE, Stream, fetch_frames, fetch_share
 from fx.particles.kernels.sprites.runs cimport Frame, blend_clipped, blend_whole
 from fx.particles.kernels.sprites.sorting cimport Entry, Job, Visible, count_part, list_part
@@ -54,10 +54,10 @@ cdef struct Span:
 class TunedSprites(Painter):
     """Its switches turn off one idea each, for the rungs below it."""
 
-    def __init__(self, team, folded=True, prefetching=True):
-        super().__init__(team)
+    def __init__(self, thread_limit, folded=True, prefetching=True):
+        super().__init__(thread_limit)
         self.prepare = Runs if folded else unfolded
-        self.bands = Bands(team, prefetching)
+        self.bands = Bands(thread_limit, prefetching)
 
     @property
     def nbytes(self):
@@ -74,7 +74,7 @@ class TunedSprites(Painter):
 cdef class Bands:
     """The joined frames of a system's looks, and the scratch memory for sorting and staging."""
 
-    cdef Team team
+    cdef ThreadLimit thread_limit
     cdef bint frames_are_cold, prefetching, stale
     cdef bint pierces  # whether plain squares can make an opaque layer translucent
     cdef int widest
@@ -85,11 +85,11 @@ cdef class Bands:
     cdef Py_ssize_t[::1] visible_counts
     cdef object visible, banded, stages
 
-    def __init__(self, Team team not None, bint prefetching):
-        self.team, self.prefetching = team, prefetching
+    def __init__(self, ThreadLimit thread_limit not None, bint prefetching):
+        self.thread_limit, self.prefetching = thread_limit, prefetching
         self.visible = self.banded = self.stages = np.empty(0, np.uint8)
         self.starts = self.ends = np.empty((0, 0), np.intp)
-        self.visible_counts = np.empty(team.most, np.intp)
+        self.visible_counts = np.empty(thread_limit.most, np.intp)
         self.wear({})
 
     @property
@@ -129,7 +129,7 @@ cdef class Bands:
         job.x, job.y, job.age, job.look, job.turn = &x[0], &y[0], &age[0], &look[0], &turn[0]
         job.grids, job.frames = <const Grid *>&grid_rows[0, 0], <const Frame *>&self.frames[0, 0]
         job.frames_are_cold = self.frames_are_cold
-        job.parts = self.team.size_for(
+        job.parts = self.thread_limit.size_for(
             job.count * (MICROSECONDS_PER_SPRITE + MICROSECONDS_PER_PIXEL * self.area)
         )
         self.choose_bands(&job)

@@ -1,7 +1,7 @@
 from typing import final
 
 from fx.core.canvas import Canvas
-from fx.core.team import Team
+from fx.core.threads import ThreadLimit
 from fx.particles.hits import Hits
 from fx.particles.physics import Forces, Physics
 from fx.particles.pool import Pool
@@ -18,7 +18,7 @@ class CythonKernel:
         pool: Pool,
         physics: Physics,
         style: Style,
-        team: Team,
+        thread_limit: ThreadLimit,
         vector_draw: bool = True,
         one_pass: bool = True,
         prefetch: bool = True,

@@ -9,7 +9,7 @@ from libc.stdint cimport UINT16_MAX, int16_t, int32_t, uint8_t, uint16_t, uint32
 from libc.string cimport memmove, memset
 
 from fx.core.canvas cimport Canvas, Pixels
-from fx.core.team cimport Team
+from fx.core.threads cimport ThreadLimit
 from fx.particles.flight cimport show_block
 from fx.particles.hits cimport Hits
 from fx.particles.kernels.tuned.bands cimport PAGE, Bands, clear_bands, draw_band, pages_for
@@ -72,17 +72,17 @@ cdef class CythonKernel:
     cdef bint vector_draw, prefetch, bands, translucent
     cdef object _style
     cdef Blend blend
-    cdef Team team
+    cdef ThreadLimit thread_limit
     cdef int size
     cdef Py_ssize_t band_words
     cdef uint32_t[::1] band_memory
     cdef uint8_t[:, ::1] band_heads
 
     def __cinit__(
-        self, Pool pool not None, Physics physics not None, style, Team team not None,
+        self, Pool pool not None, Physics physics not None, style, ThreadLimit thread_limit not None,
         bint vector_draw=True, bint one_pass=True, bint prefetch=True, bint bands=True,
     ):
-        self.pool, self.physics, self.style, self.team = pool, physics, style, team
+        self.pool, self.physics, self.style, self.thread_limit = pool, physics, style, thread_limit
         self.vector_draw, self.defers, self.prefetch = vector_draw, one_pass, prefetch
         self.bands = bands
         if bands and pool.slots >= SORT_FOR_THREADS_FROM and self.size == 1:
@@ -117,7 +117,7 @@ cdef class CythonKernel:
     ) except -1:
         cdef Job job
         cdef Sweep *sweep = &job.sweep
-        cdef int team = 1
+        cdef int thread_limit = 1
         cdef Py_ssize_t deaths = 0, used = self.pool.used
         memset(&job, 0, sizeof(job))
         job.format, job.ticking = self.pool.format, ticking
@@ -134,15 +134,15 @@ cdef class CythonKernel:
         if job.points and self.bands and used >= SORT_FOR_CACHE_FROM:
             job.sorting = self.is_scattered(&job)
             if job.sorting or used >= SORT_FOR_THREADS_FROM:
-                team = self.team.size_for(used * TO_MOVE_AND_DRAW)
-                job.sorting |= team > 1
+                thread_limit = self.thread_limit.size_for(used * TO_MOVE_AND_DRAW)
+                job.sorting |= thread_limit > 1
         if job.sorting:
             self.fit_bands(self.pool.slots)
-            deaths = self.sweep_in_bands(&job, team)
+            deaths = self.sweep_in_bands(&job, thread_limit)
         elif job.points:
             deaths = self.sweep_shared(&job, 0, used, 1)
         elif ticking:
-            deaths = self.sweep_shared(&job, 0, ticking, self.team.size_for(ticking * TO_MOVE))
+            deaths = self.sweep_shared(&job, 0, ticking, self.thread_limit.size_for(ticking * TO_MOVE))
         if canvas is not None and not job.points:
             self.draw_in_strips(&job, left, top)
         if self.pool.dynamic and self.pool.live - deaths < SORT_FOR_CACHE_FROM // 2:
@@ -160,7 +160,7 @@ cdef class CythonKernel:
 
     cdef int fit_bands(self, Py_ssize_t slots) except -1:
         """Size the scratch memory for a pool of this many slots."""
-        cdef int lists = self.team.most if slots else 0
+        cdef int lists = self.thread_limit.most if slots else 0
         cdef Py_ssize_t pages = min(slots, <Py_ssize_t>BATCH) // PAGE + lists * (pages_for(0) + 2)
         cdef Py_ssize_t words = pages * (PAGE + 1)
         if words > self.band_words or (self.pool.dynamic and words < self.band_words):
@@ -181,21 +181,21 @@ cdef class CythonKernel:
             area = typical_area(<float *>sweep.pool.x, sweep, self.pool.used)
         return area * sweep.pixels.pixel_stride >= SCATTERED_BYTES
 
-    cdef Py_ssize_t sweep_in_bands(self, const Job *job, int team) noexcept:
+    cdef Py_ssize_t sweep_in_bands(self, const Job *job, int thread_limit) noexcept:
         cdef Py_ssize_t batch, deaths = 0, used = self.pool.used, batches = (used - 1) // BATCH + 1
         cdef int band, bands
         for batch in range(batches):
             deaths += self.sweep_shared(
-                job, used * batch // batches, used * (batch + 1) // batches, team
+                job, used * batch // batches, used * (batch + 1) // batches, thread_limit
             )
             bands = (<Bands *>&self.band_heads[0, 0]).count
-            if team == 1:
+            if thread_limit == 1:
                 with nogil:
                     for band in range(bands):
                         self.draw_lists(&job.sweep, band, 1)
             else:
-                for band in prange(bands, nogil=True, num_threads=team, schedule="dynamic"):
-                    self.draw_lists(&job.sweep, band, team)
+                for band in prange(bands, nogil=True, num_threads=thread_limit, schedule="dynamic"):
+                    self.draw_lists(&job.sweep, band, thread_limit)
         return deaths
 
     cdef void draw_lists(self, const Sweep *sweep, int band, int parts) noexcept nogil:
@@ -286,7 +286,7 @@ cdef class CythonKernel:
     cdef void draw_in_strips(self, const Job *job, int left, int top) noexcept:
         # Every thread looks at every particle, so only the filling is shared.
         cdef double filling = self.pool.live * self.size * (self.size + 4) * TO_FILL_PIXEL
-        cdef int strip, strips = self.team.size_for(filling if self.size > LAST_SMALL_SQUARE else 0)
+        cdef int strip, strips = self.thread_limit.size_for(filling if self.size > LAST_SMALL_SQUARE else 0)
         if strips == 1:
             with nogil:
                 self.draw_strip(job, left, top, 0, 1)
@@ -318,14 +318,14 @@ cdef class CythonKernel:
     def compact(self):
         cdef Columns pool = self.pool.columns
         cdef Py_ssize_t kept = 0, used = self.pool.used, young = used
-        cdef int half, team = min(self.team.size_for(used * TO_COMPACT), 2)
+        cdef int half, thread_limit = min(self.thread_limit.size_for(used * TO_COMPACT), 2)
         if self.pool.format == FLOAT64:
             return self.pool.squeeze()
         # The dead are mostly the old, so those after the last of them move in one piece.
         while young >= RUN and all_alive(pool.cooling + young - RUN):
             young -= RUN
         # Heat and cooling each tell who is alive, so two threads can take three columns each.
-        if team == 1:
+        if thread_limit == 1:
             with nogil:
                 for half in range(2):
                     kept += squeeze_half(&pool, half, young, used)

@@ -2,10 +2,10 @@
 
 import math
 
-from fx.blobs.battery import BATTERY
-from fx.blobs.catalog import CATALOG, PLUGIN_FEATURES
-from fx.blobs.judge import BlobJudge
 from fx.blobs.kernel import BlobKernel
+from fx.blobs.suite.battery import BATTERY
+from fx.blobs.suite.catalog import CATALOG, PLUGIN_FEATURES
+from fx.blobs.suite.judge import BlobJudge
 from fx.core.arguments import MAX_CHARGES
 from fx.core.kind import Kind, PluginBase, Sample
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fx.blobs.field import Blobs
-from fx.core.judge import UNWRITTEN, Drill, Shot
+from fx.core.judge import UNWRITTEN, Check, Shot
 
 #: Odd, so that loops which take several pixels at a time have some left over.
 SIZE = (45, 27)
@@ -55,16 +55,16 @@ _CROWD = [(n * 7 % 16, n * 5 % 10) for n in range(37)]
 _COLORS = [(255, 40, 20), (30, 255, 60), (40, 80, 255)]
 
 BATTERY = [
-    Drill("unequal strengths", [], _still),
-    Drill("charges that move a pixel a frame", [], _creeping),
-    Drill("charges in the corners", [], partial(_still, positions=_CORNERS, strengths=170)),
-    Drill("sums far beyond 255", [], partial(_still, positions=[(4, 4)] * 3, strengths=1_286)),
-    Drill("many weak charges", [], partial(_still, size=(16, 10), positions=_CROWD, strengths=9)),
-    Drill("no charges", [], partial(_still, positions=np.empty((0, 2)), strengths=1)),
-    Drill("32-bit pixels", [], partial(_still, dtype=np.uint32)),
-    Drill("a colour per charge", ["truecolor"], partial(_still, dtype=np.uint32, colors=_COLORS)),
-    Drill("fractions of a pixel", ["subpixel"], partial(_still, subpixel=True)),
-    Drill("a charge outside the frame", ["off-screen"], _leaving),
-    Drill("a strength below 0", ["negative"], partial(_still, strengths=(400, -120, 260))),
-    Drill("strengths set between frames", ["changing-strengths"], _pulsing),
+    Check("unequal strengths", [], _still),
+    Check("charges that move a pixel a frame", [], _creeping),
+    Check("charges in the corners", [], partial(_still, positions=_CORNERS, strengths=170)),
+    Check("sums far beyond 255", [], partial(_still, positions=[(4, 4)] * 3, strengths=1_286)),
+    Check("many weak charges", [], partial(_still, size=(16, 10), positions=_CROWD, strengths=9)),
+    Check("no charges", [], partial(_still, positions=np.empty((0, 2)), strengths=1)),
+    Check("32-bit pixels", [], partial(_still, dtype=np.uint32)),
+    Check("a colour per charge", ["truecolor"], partial(_still, dtype=np.uint32, colors=_COLORS)),
+    Check("fractions of a pixel", ["subpixel"], partial(_still, subpixel=True)),
+    Check("a charge outside the frame", ["off-screen"], _leaving),
+    Check("a strength below 0", ["negative"], partial(_still, strengths=(400, -120, 260))),
+    Check("strengths set between frames", ["changing-strengths"], _pulsing),
 ]

@@ -24,7 +24,7 @@ cdef double busy_since = 0, busy_until = 0
 
 
 @cython.final
-cdef class Team:
+cdef class ThreadLimit:
     """The threads that an effect may use: up to `threads`, or with None, those that surely pay."""
 
     def __cinit__(self, threads):

@@ -1,11 +1,11 @@
 """What the tools know of goo."""
 
 from fx.core.kind import Kind, PluginBase, Sample
-from fx.goo.battery import BATTERY
-from fx.goo.catalog import CATALOG, FASTEST
 from fx.goo.drops import MAX_DROPS
-from fx.goo.judge import GooJudge
 from fx.goo.kernel import GooKernel
+from fx.goo.suite.battery import BATTERY
+from fx.goo.suite.catalog import CATALOG, FASTEST
+from fx.goo.suite.judge import GooJudge
 
 GOO = Kind(
     name="goo",

@@ -18,7 +18,7 @@ SCATTER, GATHER = "each drop adds to its pixels", "each tile gathers its drops"
 FORMULA = "the formula, on the square that each drop reaches"
 TABLE = "a float table, stamped on for each drop"
 STAMPING = "Compute one drop's picture once, and add that table for every drop."
-KERNELS = Path(__file__).parent / "kernels"
+KERNELS = Path(__file__).parents[1] / "kernels"
 
 
 def _interpreted(backend: str, module: Any, **first: Any) -> list[Implementation]:

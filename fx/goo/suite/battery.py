@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fx.core.judge import OPAQUE_BLACK, UNWRITTEN, Drill, Shot
+from fx.core.judge import OPAQUE_BLACK, UNWRITTEN, Check, Shot
 from fx.goo.field import Goo
 
 #: Odd, so that loops which take several pixels at a time have some left over.
@@ -46,17 +46,17 @@ _CROWD = [(14 + n * 7 % 16, 30 + n * 5 % 11) for n in range(90)]
 _COLORS = [(255, 40, 20), (30, 255, 60), (40, 80, 255)]
 
 BATTERY = [
-    Drill("three drops", [], _still),
-    Drill("drops that move a pixel a frame", [], partial(_changing, "positions", _CREEPING)),
-    Drill("drops that come and go", [], partial(_changing, "positions", _COMING)),
-    Drill("a radius set between frames", [], partial(_changing, "radius", [9, 4.5, 1, 40])),
-    Drill("a strength set between frames", [], partial(_changing, "strengths", [200, 70, 900])),
-    Drill("drops across every edge", [], partial(_still, positions=_OUTSIDE)),
-    Drill("sums far beyond 255", [], partial(_still, positions=[(20, 20)] * 9, strengths=255)),
-    Drill("many weak drops", [], partial(_still, positions=_CROWD, strengths=2.9)),
-    Drill("32-bit pixels", [], partial(_still, wide=True)),
-    Drill("a colour per drop", [], partial(_still, wide=True, colors=_COLORS)),
-    Drill("fractions of a pixel", ["subpixel"], partial(_still, subpixel=True)),
-    Drill("a radius per drop", ["mixed drops"], partial(_still, radius=(14, 5.5, 0))),
-    Drill("a strength per drop", ["mixed drops"], partial(_still, strengths=(400, -220, 90))),
+    Check("three drops", [], _still),
+    Check("drops that move a pixel a frame", [], partial(_changing, "positions", _CREEPING)),
+    Check("drops that come and go", [], partial(_changing, "positions", _COMING)),
+    Check("a radius set between frames", [], partial(_changing, "radius", [9, 4.5, 1, 40])),
+    Check("a strength set between frames", [], partial(_changing, "strengths", [200, 70, 900])),
+    Check("drops across every edge", [], partial(_still, positions=_OUTSIDE)),
+    Check("sums far beyond 255", [], partial(_still, positions=[(20, 20)] * 9, strengths=255)),
+    Check("many weak drops", [], partial(_still, positions=_CROWD, strengths=2.9)),
+    Check("32-bit pixels", [], partial(_still, wide=True)),
+    Check("a colour per drop", [], partial(_still, wide=True, colors=_COLORS)),
+    Check("fractions of a pixel", ["subpixel"], partial(_still, subpixel=True)),
+    Check("a radius per drop", ["mixed drops"], partial(_still, radius=(14, 5.5, 0))),
+    Check("a strength per drop", ["mixed drops"], partial(_still, strengths=(400, -220, 90))),
 ]

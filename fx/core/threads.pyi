@@ -1,7 +1,7 @@
 from typing import Self, final
 
 @final
-class Team:
+class ThreadLimit:
     def __new__(cls, threads: int | None) -> Self: ...
     @property
     def most(self) -> int: ...

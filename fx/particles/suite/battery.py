@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fx.core.judge import Drill, Shot
+from fx.core.judge import Check, Shot
 from fx.particles.system import Particles
 from fx.particles.tiles import Tiles
 
@@ -111,31 +111,31 @@ _FADING = [(255, 40, 0, 0), (40, 255, 200, 200)]
 _FALLING: dict[str, Any] = {"gravity": (0, 400), "floor": 33.5, "restitution": 0.6}
 
 BATTERY = [
-    Drill("free flight", [], _rule),
-    Drill("a crowd", [], partial(_rule, count=1_031, steps=[FRAME] * 2)),
-    Drill("births and deaths", [], _turnover),
-    Drill("gravity along both axes", ["gravity"], partial(_rule, gravity=(-70, 90), speed=30)),
-    Drill("a camera offset", [], _camera),
-    Drill("8-bit pixels", [], _indices),
-    Drill("bouncing on the floor", ["gravity", "floor"], partial(_rule, **_FALLING, rest_speed=0)),
-    Drill("a floor without gravity", ["floor"], partial(_rule, floor=33.5, rest_speed=0)),
-    Drill("coming to rest", ["gravity", "floor"], partial(_rule, **_FALLING, rest_speed=80)),
-    Drill(
+    Check("free flight", [], _rule),
+    Check("a crowd", [], partial(_rule, count=1_031, steps=[FRAME] * 2)),
+    Check("births and deaths", [], _turnover),
+    Check("gravity along both axes", ["gravity"], partial(_rule, gravity=(-70, 90), speed=30)),
+    Check("a camera offset", [], _camera),
+    Check("8-bit pixels", [], _indices),
+    Check("bouncing on the floor", ["gravity", "floor"], partial(_rule, **_FALLING, rest_speed=0)),
+    Check("a floor without gravity", ["floor"], partial(_rule, floor=33.5, rest_speed=0)),
+    Check("coming to rest", ["gravity", "floor"], partial(_rule, **_FALLING, rest_speed=80)),
+    Check(
         "bouncing off four walls", ["walls"], partial(_rule, walls=True, rest_speed=0, speed=200)
     ),
-    Drill("slowing down", ["drag"], partial(_rule, drag=2.5)),
-    Drill("added colours", ["add"], partial(_rule, blend="add", count=300, steps=STEPS[:2])),
-    Drill("squares of 3 px", ["size"], partial(_rule, particle_size=3)),
-    Drill("squares of 12 px", ["size"], partial(_rule, particle_size=12, count=9)),
-    Drill("frames between ticks", ["gravity", "floor", "walls"], _between_ticks),
-    Drill("rising through the floor from below", ["floor", "one-way"], _born_outside),
-    Drill("gravity that changes", ["gravity"], _new_rules),
-    Drill("a field", ["fields"], _field),
-    Drill("bouncing off tiles", ["gravity", "tiles"], _tiles),
-    Drill(
+    Check("slowing down", ["drag"], partial(_rule, drag=2.5)),
+    Check("added colours", ["add"], partial(_rule, blend="add", count=300, steps=STEPS[:2])),
+    Check("squares of 3 px", ["size"], partial(_rule, particle_size=3)),
+    Check("squares of 12 px", ["size"], partial(_rule, particle_size=12, count=9)),
+    Check("frames between ticks", ["gravity", "floor", "walls"], _between_ticks),
+    Check("rising through the floor from below", ["floor", "one-way"], _born_outside),
+    Check("gravity that changes", ["gravity"], _new_rules),
+    Check("a field", ["fields"], _field),
+    Check("bouncing off tiles", ["gravity", "tiles"], _tiles),
+    Check(
         "sticking",
         ["gravity", "floor", "stick"],
         partial(_rule, **_FALLING, rest_speed=80, at_rest="stick"),
     ),
-    Drill("a palette that fades", ["alpha"], partial(_rule, palette=_FADING, count=300)),
+    Check("a palette that fades", ["alpha"], partial(_rule, palette=_FADING, count=300)),
 ]

@@ -2,7 +2,7 @@ cimport cython
 
 
 @cython.final
-cdef class Team:
+cdef class ThreadLimit:
     cdef readonly int most
     cdef bint eager
 

@@ -4,13 +4,13 @@ from typing import Any
 
 from fx.core import arguments
 from fx.core.kind import Kind, PluginBase, Sample
-from fx.particles.battery import BATTERY
-from fx.particles.catalog import CATALOG, POOLS
 from fx.particles.features import ALL_FEATURES, PLUGIN_FEATURES
-from fx.particles.judge import ParticleJudge
 from fx.particles.kernel import Kernel
 from fx.particles.looks.battery import LOOKS_BATTERY
 from fx.particles.looks.painter import Painter
+from fx.particles.suite.battery import BATTERY
+from fx.particles.suite.catalog import CATALOG, POOLS
+from fx.particles.suite.judge import ParticleJudge
 
 
 def _storage(fixed: bool | None, pool: str | None) -> dict[str, Any]:

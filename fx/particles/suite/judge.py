@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from fx.core.effect import Effect
 from fx.core.implementation import Implementation
 from fx.core.judge import Frame, Judge, Verdict, first_wrong
-from fx.particles.catalog import FIXED_REFERENCE, REFERENCE
 from fx.particles.record import ParticleImplementation
+from fx.particles.suite.catalog import FIXED_REFERENCE, REFERENCE
 from fx.particles.system import Particles
 
 #: (5, n): x, y, vx, vy and age.

@@ -15,7 +15,7 @@ from fx.particles.kernels.python_kernel import PythonKernel
 from fx.particles.kernels.sprites import records as sprites
 from fx.particles.record import ParticleImplementation, PoolKind
 
-KERNELS = Path(__file__).with_name("kernels")
+KERNELS = Path(__file__).parents[1] / "kernels"
 TWO_PASSES = "move all, then draw all"
 ONE_PASS = "move and draw in one pass"
 IN_BANDS = "move and draw in one pass, sorted into bands"
