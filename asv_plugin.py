@@ -25,11 +25,10 @@ from asv.util import UserError, human_value
 from msgspec import convert
 from msgspec.structs import replace
 
-from fx import plugins
-from fx.race import git, terminal
-from fx.race.contention import Waiting
-from fx.race.results import Measurement, Run, describe_machine
-from fx.report import asv_files
+from fx import plugins, terminal
+from fx.measure import asv_files, git
+from fx.measure.contention import Waiting
+from fx.measure.results import Measurement, Run, describe_machine
 
 ROOT = Path(__file__).parent
 STORED = ROOT / "reports" / "results"

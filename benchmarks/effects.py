@@ -6,8 +6,8 @@ process of its own, which is how `asv profile` and `asv run --profile` need it.
 
 from collections import defaultdict
 
-from fx.race.timing import Trial
-from fx.race.workloads import AUTO, Workload
+from fx.measure.timing import Trial
+from fx.measure.workloads import AUTO, Workload
 
 from . import line_up, plan
 

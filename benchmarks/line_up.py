@@ -7,8 +7,8 @@ of each ladder runs away from home.
 
 from functools import cache
 
-from fx.race.standings import PEERS
-from fx.race.workloads import AUTO, FLOOR, QUICK, SUITE, Workload
+from fx.measure.standings import PEERS
+from fx.measure.workloads import AUTO, FLOOR, QUICK, SUITE, Workload
 from fx.scenery import SCENES
 
 INTERPRETED = ("python", "numpy")

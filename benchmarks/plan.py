@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from fx import plugins
 from fx.core.threads import available_threads
-from fx.race import battery, capacity, explosion, pixels, timing
-from fx.race.contention import Waiting
-from fx.race.referee import Referee
-from fx.race.results import Measurement
-from fx.race.workloads import AUTO, FLOOR, PEERS, Workload, enter_peers
-from fx.report.asv_files import SUITE as MODULE
-from fx.report.asv_files import metric_of, versioned
+from fx.measure import battery, capacity, explosion, pixels, timing
+from fx.measure.asv_files import SUITE as MODULE
+from fx.measure.asv_files import metric_of, versioned
+from fx.measure.contention import Waiting
+from fx.measure.referee import Referee
+from fx.measure.results import Measurement
+from fx.measure.workloads import AUTO, FLOOR, PEERS, Workload, enter_peers
 from fx.scenery import SCENES
 
 from . import line_up

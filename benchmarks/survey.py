@@ -10,7 +10,7 @@ from asv_runner._aux import set_cpu_affinity_from_params
 from msgspec import to_builtins
 
 from fx.core.cpu import build_info
-from fx.race import failures, fingerprint
+from fx.measure import failures, fingerprint
 
 from . import plan
 

@@ -11,8 +11,8 @@ from time import perf_counter
 import numpy as np
 
 import fx
-from fx.race.script import FRAME, UNEVEN
-from fx.race.timing import no_collection
+from fx.measure.script import FRAME, UNEVEN
+from fx.measure.timing import no_collection
 from fx.scenery.scene import FULL_HD, SVGA
 
 LONG_LIFE = 1000

@@ -8,13 +8,13 @@ from typing import NoReturn
 
 import click
 
-from fx import registry
+from fx import registry, terminal
 from fx.build.process import BuildError
+from fx.columns import Column, print_table
 from fx.compare.command import compare
-from fx.race import terminal, workloads
-from fx.race.columns import Column, print_table
+from fx.measure import workloads
+from fx.options import plugin_option
 from fx.race.command import race
-from fx.race.options import plugin_option
 from fx.report.command import report
 from fx.scenery import SCENES
 from fx.viewer.command import view

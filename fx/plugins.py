@@ -16,7 +16,7 @@ from types import ModuleType
 from fx import registry
 from fx.build import plugin as compiler
 from fx.build.process import BuildError
-from fx.race import failures
+from fx.measure import failures
 
 #: The plugins loaded so far, newest first.
 _files: list[Path] = []

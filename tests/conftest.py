@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 
 from fx import registry
-from fx.race.workloads import enter_peers
+from fx.measure.workloads import enter_peers
 
 settings.register_profile(
     "fx",

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fx import registry
-from fx.compare.pairs import Match
 from fx.core import arguments
-from fx.race import battery, failures, fingerprint
-from fx.race.referee import Referee
-from fx.race.standings import PEERS
-from fx.race.terminal import Progress
-from fx.race.timing import Trial
-from fx.race.workloads import AUTO, FLOOR, QUICK, Workload
+from fx.measure import battery, failures, fingerprint
+from fx.measure.pairs import Match
+from fx.measure.referee import Referee
+from fx.measure.standings import PEERS
+from fx.measure.timing import Trial
+from fx.measure.workloads import AUTO, FLOOR, QUICK, Workload
 from fx.scenery import SCENES
+from fx.terminal import Progress
 
 
 def choose(

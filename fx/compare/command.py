@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 import click
 
+from fx import terminal
 from fx.files import STDOUT, is_open_as, replacing
-from fx.race import terminal
-from fx.race.options import OUTPUT, count_option, size_option
+from fx.options import OUTPUT, count_option, size_option
 from fx.scenery import SCENES
 
 if TYPE_CHECKING:
-    from fx.compare.results import Comparison
+    from fx.measure.results import Comparison
 
 
 @click.command()
@@ -40,7 +40,7 @@ def compare(
 ) -> None:
     """Time the working tree against a commit, by default HEAD. Exits 1 if anything is slower."""
     from fx.compare import table
-    from fx.race.fingerprint import PACKAGE
+    from fx.measure.fingerprint import PACKAGE
 
     with ExitStack() as stack:
         file = stack.enter_context(replacing(json_path, [PACKAGE])) if json_path else None
@@ -67,12 +67,12 @@ def _compare(
     size: tuple[int, int] | None,
     count: int | None,
 ) -> Comparison:
-    from fx.compare import cases, pairs, trees
-    from fx.compare.results import Comparison
-    from fx.race.contention import Waiting
-    from fx.race.fingerprint import ROOT
-    from fx.race.results import describe_machine
-    from fx.race.workloads import enter_peers
+    from fx.compare import cases, trees
+    from fx.measure import pairs
+    from fx.measure.contention import Waiting
+    from fx.measure.fingerprint import ROOT
+    from fx.measure.results import Comparison, describe_machine
+    from fx.measure.workloads import enter_peers
 
     base, head = trees.commit(ROOT, revision), trees.commit(ROOT, "HEAD")
     if patterns:

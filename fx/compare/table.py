@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from rich.console import Console
 
 from fx import units
-from fx.compare.results import Case, Comparison
-from fx.race.columns import Column, print_table, print_text
+from fx.columns import Column, print_table, print_text
+from fx.measure.results import Case, Comparison
 
 STYLES = {"faster": "green", "slower": "red", "failed": "red", None: "dim"}
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from fx.build.process import run_python
-from fx.race import fingerprint, git
-from fx.race.results import Commit
+from fx.measure import fingerprint, git
+from fx.measure.results import Commit
 
 #: What a build is made from, and the settings that change it.
 BUILT_FROM = ("fx", "setup.py")

@@ -1,1 +1,1 @@
-"""Workloads and the way they are checked and timed, shared by `fx race` and the asv suite."""
+"""`fx race`: verify and time the working tree."""

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from fx import plugins
+from fx import plugins, terminal
 from fx.core.threads import available_threads
 from fx.files import STDOUT, is_open_as, replacing
-from fx.race import terminal, workloads
-from fx.race.options import (
+from fx.measure import workloads
+from fx.options import (
     OUTPUT,
     count_option,
     plugin_option,
@@ -21,7 +21,7 @@ from fx.race.options import (
 from fx.scenery import SCENES
 
 if TYPE_CHECKING:
-    from fx.race.results import Run
+    from fx.measure.results import Run
 
 #: Given in place of a scene, it runs only the races about Surfaces.
 PIXELS = "pixels"
@@ -54,7 +54,8 @@ def race(
 
     With no SCENE, races blobs, fountain and pixels: the ways to put a pixel on a Surface.
     """
-    from fx.race import runner, table
+    from fx.measure import runner
+    from fx.race import table
 
     if suite and (size or count is not None):
         raise click.UsageError("--suite has its own sizes and counts")

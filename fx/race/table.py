@@ -6,10 +6,10 @@ from functools import partial
 from rich.console import Console
 
 from fx import units
-from fx.race.columns import Column, print_table, print_text
-from fx.race.results import Run
-from fx.race.standings import SAME_WITHIN, Rung, Standings, Timing, effect_of
-from fx.race.workloads import AUTO, FLOOR
+from fx.columns import Column, print_table, print_text
+from fx.measure.results import Run
+from fx.measure.standings import SAME_WITHIN, Rung, Standings, Timing, effect_of
+from fx.measure.workloads import AUTO, FLOOR
 from fx.registry import KINDS
 
 

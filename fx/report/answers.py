@@ -6,7 +6,7 @@ from statistics import mean
 
 from fx import units
 from fx.core.implementation import Idea
-from fx.race.standings import PEERS, Rung, Standings, Timing
+from fx.measure.standings import PEERS, Rung, Standings, Timing
 from fx.report.blocks import CACHES, Cell, Row, Table, joined, listed, tone, versus
 from fx.report.ladders import other_changes
 from fx.report.subjects import Subject, backend_order, backend_title, describe_error

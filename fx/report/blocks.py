@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import quote, urlencode
 
-from fx.race.standings import Standings, Timing
+from fx.measure.standings import Standings, Timing
 
 Tone = Literal["", "gain", "loss"]
 

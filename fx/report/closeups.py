@@ -5,8 +5,8 @@ from contextlib import suppress
 from statistics import mean
 
 from fx import units
-from fx.race.pixels import WAYS
-from fx.race.standings import Standings
+from fx.measure.pixels import WAYS
+from fx.measure.standings import Standings
 from fx.report import rankings
 from fx.report.blocks import Axis, Cell, Chart, Dot, Row, Table, line, timed, tone
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from fx.files import STDOUT, is_open_as, replacing
-from fx.race.options import OUTPUT
+from fx.options import OUTPUT
 
 #: The results that come with a checkout, and those that `asv run` adds.
 USUAL_RESULTS = Path("reports", "results"), Path("reports", "local")

@@ -13,9 +13,9 @@ from statistics import median, median_low
 import numpy as np
 from msgspec.structs import replace
 
-from fx.race.results import Commit, Entrant, Measurement, Run
-from fx.race.standings import PEERS
-from fx.race.workloads import AUTO, FLOOR
+from fx.measure.results import Commit, Entrant, Measurement, Run
+from fx.measure.standings import PEERS
+from fx.measure.workloads import AUTO, FLOOR
 from fx.registry import KINDS
 from fx.scenery import SCENES
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fx import units
-from fx.race.results import Entrant
-from fx.race.standings import PEERS, Rung, Standings
-from fx.race.workloads import AUTO
+from fx.measure.results import Entrant
+from fx.measure.standings import PEERS, Rung, Standings
+from fx.measure.workloads import AUTO
 from fx.report.blocks import CACHES, Cell, counted, joined, listed, sentence, versus
 from fx.report.subjects import backend_order, backend_title, describe_error, leaders
 

@@ -12,8 +12,8 @@ from markupsafe import Markup
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import CythonLexer
 
-from fx.race.results import Entrant
-from fx.race.standings import Standings
+from fx.measure.results import Entrant
+from fx.measure.standings import Standings
 from fx.report.load import measured_source
 
 #: Unchanged lines shown around each change.

@@ -9,11 +9,9 @@ from typing import Any
 
 from msgspec import convert
 
-from fx.compare.results import Comparison
-from fx.race import fingerprint, git
-from fx.race.results import Commit, Entrant, Run
+from fx.measure import asv_files, fingerprint, git
+from fx.measure.results import Commit, Comparison, Entrant, Run
 from fx.registry import KINDS
-from fx.report import asv_files
 from fx.report.history import newest
 
 NO_RESULTS = (

@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from fx import units
-from fx.compare.results import Case, Comparison
-from fx.race.results import Commit, Run
-from fx.race.standings import Standings
+from fx.measure.results import Case, Commit, Comparison, Run
+from fx.measure.standings import Standings
 from fx.report.blocks import Cell, Row, Table, Tone, counted, listed, tone
 from fx.report.subjects import Subject, leaders
 

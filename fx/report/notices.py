@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fx.race.standings import Standings
+from fx.measure.standings import Standings
 from fx.report.blocks import listed
 from fx.report.history import History
 

@@ -10,8 +10,8 @@ import jinja2
 from markupsafe import Markup, escape
 from plotly.offline import get_plotlyjs
 
-from fx.race.standings import SAME_WITHIN, Standings
-from fx.race.workloads import enter_peers
+from fx.measure.standings import SAME_WITHIN, Standings
+from fx.measure.workloads import enter_peers
 from fx.report import (
     answers,
     blocks,

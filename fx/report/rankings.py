@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from fx import units
-from fx.race.standings import PEERS, Standings
-from fx.race.workloads import AUTO, FLOOR
+from fx.measure.standings import PEERS, Standings
+from fx.measure.workloads import AUTO, FLOOR
 from fx.report.blocks import CACHES, Cell, Row, Table, joined, link, sentence, timed, versus
 from fx.report.subjects import Subject, best_of_ours, best_peer, describe_error, featured
 

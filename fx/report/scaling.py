@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from fx.race.standings import Standings, effect_of
-from fx.race.workloads import FLOOR, Workload
+from fx.measure.standings import Standings, effect_of
+from fx.measure.workloads import FLOOR, Workload
 from fx.registry import KINDS
 from fx.report.blocks import Axis, Cell, Chart, Dot, Row, Table, line
 from fx.report.subjects import Subject, backend_order, backend_title, featured, parsed, subject_of

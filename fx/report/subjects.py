@@ -3,8 +3,8 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from fx.race.standings import PEERS, Standings, effect_of
-from fx.race.workloads import AUTO, FLOOR, QUICK, SUITE, Workload
+from fx.measure.standings import PEERS, Standings, effect_of
+from fx.measure.workloads import AUTO, FLOOR, QUICK, SUITE, Workload
 from fx.registry import KINDS
 from fx.report.blocks import link
 from fx.scenery import SCENES

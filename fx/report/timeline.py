@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from fx import units
-from fx.race.standings import Standings
-from fx.race.workloads import FLOOR
+from fx.measure.standings import Standings
+from fx.measure.workloads import FLOOR
 from fx.report.blocks import (
     Axis,
     Cell,

@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 
 from fx import plugins, registry
 from fx.files import replacing
-from fx.race import workloads
+from fx.measure import workloads
 from fx.scenery import SCENES
 from fx.viewer import layout
 from fx.viewer.ladder import able

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from fx.race.options import (
+from fx.options import (
     OUTPUT,
     count_option,
     plugin_option,

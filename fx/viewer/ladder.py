@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fx.race.workloads import FLOOR, Workload
+from fx.measure.workloads import FLOOR, Workload
 
 
 def able(workload: Workload) -> list[str]:

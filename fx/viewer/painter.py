@@ -11,7 +11,7 @@ from pygame import Rect, Surface
 from fx import units
 from fx.core.judge import ERROR_COLORS, Frame
 from fx.core.palette import ARGB, pack
-from fx.race.terminal import printable
+from fx.terminal import printable
 from fx.viewer import layout
 from fx.viewer.pane import HISTORY, Snapshot
 from fx.viewer.state import HELP, State

@@ -11,7 +11,7 @@ import numpy as np
 from fx.core.implementation import Implementation
 from fx.core.judge import Frame, Judge, Verdict
 from fx.core.palette import ARGB, pack
-from fx.race.workloads import Workload
+from fx.measure.workloads import Workload
 from fx.scenery import SCENES
 from fx.scenery.touch import Point, touch_for
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from time import perf_counter
 
 from fx.core.judge import Judge
-from fx.race import failures
-from fx.race.workloads import Workload
+from fx.measure import failures
+from fx.measure.workloads import Workload
 from fx.scenery.touch import Point
 from fx.viewer.pane import Pane, Snapshot, backdrop
 

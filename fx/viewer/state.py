@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fx.core import palette
-from fx.race.workloads import Workload
+from fx.measure.workloads import Workload
 from fx.scenery import SCENES
 from fx.scenery.touch import Point
 from fx.viewer import ladder, layout

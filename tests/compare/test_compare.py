@@ -6,11 +6,11 @@ import subprocess
 import pytest
 from click.testing import CliRunner
 
-from fx.compare import cases, pairs, trees
+from fx.compare import cases, trees
 from fx.compare.command import compare
-from fx.race import fingerprint
-from fx.race.contention import Waiting
-from fx.race.workloads import Workload
+from fx.measure import fingerprint, pairs
+from fx.measure.contention import Waiting
+from fx.measure.workloads import Workload
 from fx.registry import KINDS
 from fx.report import load
 from fx.scenery import SCENES

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fx
+from fx.measure.referee import Referee
+from fx.measure.timing import Trial
+from fx.measure.workloads import Workload
 from fx.particles.suite.catalog import FASTEST, FIXED_REFERENCE
-from fx.race.referee import Referee
-from fx.race.timing import Trial
-from fx.race.workloads import Workload
 from fx.scenery.particles import SCENES
 
 blends = st.sampled_from(["replace", "add", "alpha"])

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import fx
+from fx.measure.referee import Referee
+from fx.measure.timing import Trial
+from fx.measure.workloads import Workload
 from fx.particles.kernels.ladder.records import RECORDS
-from fx.race.referee import Referee
-from fx.race.timing import Trial
-from fx.race.workloads import Workload
 
 RUNGS = [record.name for record in RECORDS]
 

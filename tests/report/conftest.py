@@ -8,9 +8,8 @@ import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect, sync_playwright
 
-from fx.compare.results import Case, Comparison
-from fx.race.fingerprint import digest
-from fx.race.results import Commit, Entrant, Measurement, Run
+from fx.measure.fingerprint import digest
+from fx.measure.results import Case, Commit, Comparison, Entrant, Measurement, Run
 from fx.report import page
 from fx.report.load import Found
 

@@ -4,9 +4,9 @@ import pytest
 from msgspec.structs import replace
 
 from fx import units
-from fx.race.fingerprint import digest
-from fx.race.results import Measurement
-from fx.race.standings import Standings
+from fx.measure.fingerprint import digest
+from fx.measure.results import Measurement
+from fx.measure.standings import Standings
 from fx.report import answers, closeups, ladders, listings, machines, pictures, rankings, scaling
 from fx.report.history import History
 from fx.report.subjects import subjects

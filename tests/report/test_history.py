@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from fx.race.results import Commit, Entrant, Measurement, Run
+from fx.measure.results import Commit, Entrant, Measurement, Run
 from fx.report import history, load
 
 STORED = Path(__file__).parents[2] / "reports" / "results"

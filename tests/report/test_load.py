@@ -9,8 +9,8 @@ import pytest
 from click.testing import CliRunner
 from msgspec.structs import replace
 
-from fx.race import fingerprint
-from fx.race.results import Measurement, Run
+from fx.measure import fingerprint
+from fx.measure.results import Measurement, Run
 from fx.report import history, load
 from fx.report.command import report
 

@@ -10,10 +10,10 @@ from hypothesis import given, settings, strategies
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
-from fx.race.fingerprint import digest
-from fx.race.results import Commit, Measurement
-from fx.race.runner import Race
-from fx.race.workloads import Workload
+from fx.measure.fingerprint import digest
+from fx.measure.results import Commit, Measurement
+from fx.measure.runner import Race
+from fx.measure.workloads import Workload
 from fx.report import load, page
 from fx.report.load import Found
 

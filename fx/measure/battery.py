@@ -1,0 +1,56 @@
+"""Hold an implementation to the checks for the features that it declares."""
+
+from functools import cache
+
+from fx.core.implementation import Implementation
+from fx.core.judge import Check, Frame, Judge, Shot, Wrong
+from fx.measure import failures
+from fx.measure.workloads import AUTO
+from fx.registry import KINDS
+
+
+def run(effect: str, impl: str) -> None:
+    """Raise `Wrong` at the first check that it fails. "auto" and the floor have none."""
+    record = KINDS[effect].catalog.get(impl)
+    if record is not None and (problem := _problem(effect, record)):
+        raise Wrong(problem)
+
+
+@cache
+def _problem(effect: str, record: Implementation) -> str | None:
+    checks = list(enumerate(KINDS[effect].battery))
+    # Those that need least come first, so that a feature is blamed only for its own faults.
+    for number, check in sorted(checks, key=lambda each: len(set(each[1].features))):
+        if record.features.issuperset(check.features):
+            judges = _judges(effect, number)
+            try:
+                _take(check, record, judges)
+            except failures.ANY as error:
+                lacks = " with ".join(check.features)
+                return f"lacks {lacks}: " * bool(lacks) + (
+                    f"{failures.explain(error)}, when tested on {check.name}"
+                )
+    return None
+
+
+def _take(check: Check, record: Implementation, judges: list[Judge]) -> None:
+    for judge, shot in zip(judges, check.play(record.name), strict=True):
+        if problem := judge.judge(record, shot.effect, _draw(shot)).problem:
+            raise Wrong(problem)
+
+
+@cache
+def _judges(effect: str, number: int) -> list[Judge]:
+    kind, judges = KINDS[effect], []
+    check, names = kind.battery[number], kind.judge.companions(kind.catalog.values())
+    for shots in zip(*map(check.play, names or [AUTO]), strict=True):
+        seen = {name: (shot.effect, _draw(shot)) for name, shot in zip(names, shots, strict=False)}
+        judges.append(kind.judge(shots[0].effect, seen))
+        judges[-1].backdrop = shots[0].frame
+    return judges
+
+
+def _draw(shot: Shot) -> Frame:
+    frame = shot.frame.copy()
+    shot.effect.draw(frame, **({"offset": shot.offset} if shot.offset else {}))
+    return frame

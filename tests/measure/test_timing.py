@@ -1,0 +1,72 @@
+import pygame
+import pytest
+
+import fx
+from fx.measure import capacity, explosion
+from fx.measure.referee import Referee
+from fx.measure.timing import Trial
+from fx.measure.workloads import SUITE, Workload
+
+
+def test_a_burst_is_never_timed_dead():
+    trial = Trial(Workload("explosion", (320, 200), 500), "auto")
+    for _ in range(20):
+        trial.sample()
+        assert len(trial.effect) == 500
+
+
+def test_the_fountain_is_timed_in_a_steady_state():
+    workload = Workload("fountain", (320, 200), 10_000)
+    trial = Trial(workload, "auto", referee=Referee(workload))
+    for phase in ["frame", "step", "draw"] * 2:
+        assert 8_500 < len(trial.effect) < 9_100
+        trial.sample(phase)
+    assert trial.nbytes >= 8_500 * 24
+
+
+def test_a_workload_can_be_read_back_from_its_name():
+    assert [Workload.parse(workload.name) for workload in SUITE] == SUITE
+
+
+def test_cold_frames_are_uneven_and_on_a_surface(monkeypatch):
+    trial = Trial(Workload("fountain", (64, 40), 100), "auto", cold=True)
+    steps, targets = [], []
+    monkeypatch.setattr(fx.Particles, "step", lambda self, dt: steps.append(dt))
+    monkeypatch.setattr(fx.Particles, "draw", lambda self, target: targets.append(target))
+    trial.sample()
+    assert len(set(steps)) > 2
+    assert sum(steps[:30]) == pytest.approx(0.5)
+    assert {(type(target), target.get_bitsize()) for target in targets} == {(pygame.Surface, 32)}
+
+
+def test_an_explosion_is_followed_from_burst_to_death():
+    found = {each.case[:2]: each.value for each in explosion.measure("cython-fixed-dynamic")}
+    assert all(found["lifetime", str(moment)] > 0 for moment in explosion.MOMENTS)
+    assert found["pool", "peak"] >= found["explosion", "0.0"] >= 10_000 * 24
+    assert found["pool", "drained"] == found["explosion", "5.5"] < 10_000
+
+
+def test_every_contender_can_run_its_scene():
+    for workload, names in capacity.CONTENDERS.items():
+        assert set(names) <= set(workload.entrants())
+
+
+@pytest.mark.parametrize("start", [1, 1_000, 60_000])
+@pytest.mark.parametrize(
+    ("seconds", "holds"),
+    [
+        (lambda count: count * 1e-6, 16_666),
+        (lambda count: 0.005 + count * 1e-3, 11),
+        (lambda count: 1e-3 + count**0.5 * 1e-4, 24_544),
+        (lambda count: 1e-4 if count < 700 else 1, 699),
+        (lambda count: 0.2, 0),
+        (lambda count: 1e-4, 65_536),
+    ],
+)
+def test_the_search_for_a_capacity(seconds, holds, start):
+    timed, count = {}, start
+    while count and len(timed) < capacity.MOST_PROBES:
+        timed[count] = seconds(count)
+        count = capacity.next_count(timed, 65_536)
+    best = max((count for count in timed if timed[count] <= 1 / 60), default=0)
+    assert 0.85 * holds <= best <= holds
