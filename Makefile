@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 CYTHON := $(shell find fx -name '*.pyx' -o -name '*.pxd')
+STUBS := $(shell find fx -name '*.pyi')
 
 # For `make sanitize`: examples per property, and which tests reach the Cython.
 EXAMPLES ?= 200
@@ -30,7 +31,7 @@ lint: build
 	$(BIN)/mypy
 	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml \
 		--allowlist .ci/stubtest-allowlist --ignore-unused-allowlist \
-		$(subst /,.,$(basename $(filter %.pyx,$(CYTHON))))
+		$(subst /,.,$(basename $(STUBS)))
 
 # asv exits with 2 if cases failed. That still leaves results, and the report names the failures.
 bench: build
