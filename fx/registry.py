@@ -90,6 +90,7 @@ def register(
             parent=base and base.name,
             change=change,
             idea=None,
+            chooses=(),
             features=_features(usual if features is None else features, kind),
             **{role.field: kernel, **role.facts},
             **_storage(fixed, pool, kind),

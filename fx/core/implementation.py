@@ -29,6 +29,9 @@ class Implementation:
     change: str | None = None
     #: The classic optimisation that this change tries, if it is one.
     idea: Idea | None = None
+    #: For a rung that is a switch, the functions that hold the lines which the switch chooses.
+    #: Each is "name" or "Class.name" in `source`, or elsewhere "fx/folder/file.pyx:name".
+    chooses: tuple[str, ...] = ()
     #: What it can do. It refuses anything more.
     features: frozenset[str] = frozenset()
     #: The features without which it runs as its parent does, and so is not worth racing.

@@ -42,7 +42,9 @@ def describe(cases: Iterable[tuple[str, str]]) -> dict[str, Any]:
     for effect, name in dict.fromkeys(cases):
         if record := KINDS[effect].catalog.get(name):
             entrants.setdefault(effect, {})[name] = entrant(effect, record)
-            sources[_place(record.source)] = read(record.source)
+            files = [place.rpartition(":")[0] for place in entrants[effect][name].chooses]
+            for file in record.source, *(ROOT / file for file in files if file):
+                sources[_place(file)] = read(file)
     versions = {name: scene.version for name, scene in SCENES.items() if scene.version > 1}
     return {"entrants": entrants, "sources": sources, "versions": versions}
 

@@ -51,6 +51,7 @@ class Entrant(Struct, frozen=True, kw_only=True):
     parent: str | None = None
     change: str | None = None
     idea: str | None = None
+    chooses: tuple[str, ...] = ()
     exact: bool = True
     needs: frozenset[str] = frozenset()
     #: The kernel's class or function, and the keywords that it is given.
