@@ -6,8 +6,7 @@ STUBS := $(shell find fx -name '*.pyi')
 # For `make sanitize`: examples per property, and which tests reach the Cython.
 EXAMPLES ?= 200
 COMPILED := not python- and not numpy- and not numba- and not pygame-
-KERNEL_TESTS := tests/blobs tests/particles tests/goo tests/looks \
-	tests/test_target.py tests/test_surfaces.py tests/test_checks.py tests/test_process.py
+KERNEL_TESTS := tests/blobs tests/particles tests/goo tests/looks tests/core
 
 .PHONY: build test lint bench sanitize windows clean
 

@@ -44,7 +44,8 @@ def fault(path: Path, name: str) -> str | None:
 def defines_effect(name: str) -> bool:
     parts = name.split(".")[1:]
     modules = (PACKAGE.joinpath(*each).with_suffix(".py") for each in (parts, parts[:-1]))
-    return any(path.is_file() and "(Effect):" in path.read_text("utf-8") for path in modules)
+    texts = (path.read_text("utf-8") for path in modules if path.is_file())
+    return any(re.search(r"\((Effect|Metaballs)\):", text) for text in texts)
 
 
 faults = [

@@ -115,7 +115,7 @@ cdef void paint_channels(
     cdef const uint8_t *first = planes[0]
     cdef const uint8_t *second = planes[1]
     cdef const uint8_t *third = planes[2]
-    cdef uint8_t alpha = pixels.opaque >> 24
+    cdef uint8_t alpha = pixels.alpha_mask >> 24
     cdef bint packed = (
         planes[3] == NULL and pixels.channel_stride == 1 and pixels.pixel_stride == pixels.depth
     )
@@ -134,7 +134,7 @@ cdef void paint_channels(
                 <uint32_t>red[x] << pixels.shifts[0]
                 | <uint32_t>green[x] << pixels.shifts[1]
                 | <uint32_t>blue[x] << pixels.shifts[2]
-                | pixels.opaque,
+                | pixels.alpha_mask,
             )
 
 

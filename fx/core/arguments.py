@@ -3,11 +3,15 @@
 import math
 import reprlib
 from collections.abc import Collection, Iterable
-from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from fx.core.checks import number as number
+from fx.core.checks import offset as offset
+from fx.core.checks import pair as pair
+from fx.core.checks import zoom as zoom
 
 MAX_SIDE = 8_192
 MAX_CHARGES = 65_536
@@ -18,39 +22,10 @@ type Pair = Iterable[float]
 type Range = float | Iterable[float]
 
 
-def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
-    if type(value) is not float:
-        if isinstance(value, np.ndarray) and value.ndim == 0:
-            value = value.item()
-        if type(value) is not int and not isinstance(value, Real):
-            raise TypeError(f"{name} must be a number, not {reprlib.repr(value)}")
-        try:
-            value = float(value)
-        except OverflowError:
-            raise ValueError(f"{name} is too large") from None
-    result: float = value
-    if low <= result <= high and math.isfinite(result):
-        return result
-    if not math.isfinite(result):
-        raise ValueError(f"{name} must be finite, not {result}")
-    bounds = f"at least {low:,.10g}" if high == math.inf else f"from {low:,.10g} to {high:,.10g}"
-    raise ValueError(f"{name} must be {bounds}, not {result:,.10g}")
-
-
 def whole(name: str, value: Any, low: int, high: float = math.inf) -> int:
     if not number(name, value, low, high).is_integer():
         raise ValueError(f"{name} must be a whole number, not {value}")
     return int(value)
-
-
-def pair(
-    name: str, value: Any, low: float = -math.inf, high: float = math.inf
-) -> tuple[float, float]:
-    try:
-        first, second = value
-    except (TypeError, ValueError) as error:
-        raise type(error)(f"{name} must be two numbers, not {reprlib.repr(value)}") from None
-    return number(name, first, low, high), number(name, second, low, high)
 
 
 def place(name: str, value: Any) -> tuple[float, float]:

@@ -12,25 +12,29 @@ cdef struct Pixels:
     const uint32_t *colors
     const uint64_t *pairs  # Palette.paired, or NULL
     int shifts[3]
-    uint32_t opaque
+    uint32_t opaque  # the alpha bits of a layer, which is a target whose alpha counts; or else 0
+    # The alpha bits of the pixel format, even if the target ignores them, as a display on macOS
+    # does. Set them in any pixel that is put together from red, green and blue.
+    uint32_t alpha_mask
 
 
 @cython.final
 cdef class Canvas:
     cdef Pixels pixels
-    cdef Py_buffer source
-    cdef bint locked
-    cdef object target, stand_in
+    cdef Py_buffer source  # of an array
+    cdef object target, locked_surface, stand_in
     cdef readonly bint indexed  # whether the target has 8 bits a pixel
     cdef Py_ssize_t shape[3]
     cdef Py_ssize_t strides[3]
     cdef readonly tuple shifts
     cdef readonly bytes colors
     cdef bytes pairs
+    cdef tuple format_shifts  # as `shifts`, but with the alpha of `alpha_mask`
 
     cpdef close(self)
     cdef int open_array(self, array, int width, int height, int planes) except -1
     cdef int open_surface(self, surface, int width, int height, palette, int planes) except -1
+    cdef int find_pixels(self, surface, whole, int width, int height) except -1
     cdef int hold_indices(self, int planes) except -1
 
 

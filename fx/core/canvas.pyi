@@ -6,7 +6,12 @@ from fx.core.palette import Palette, Shifts
 @final
 class Canvas:
     def __new__(
-        cls, target: object, size: tuple[int, int], palette: Palette, planes: int = 0
+        cls,
+        target: object,
+        size: tuple[int, int],
+        palette: Palette,
+        planes: int = 0,
+        blended: bool = False,
     ) -> Self: ...
     @property
     def shifts(self) -> Shifts | None: ...
@@ -20,5 +25,3 @@ class Canvas:
     def is_large_and_transposed(self) -> bool: ...
     def close(self) -> None: ...
     def __buffer__(self, flags: int, /) -> memoryview: ...
-
-def shifts_of(masks: tuple[int, int, int, int]) -> Shifts: ...

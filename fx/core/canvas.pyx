@@ -4,7 +4,6 @@ Compiled, because it runs once a frame and a small effect's whole frame takes a 
 """
 
 import sys
-from functools import cache
 
 import numpy as np
 
@@ -12,12 +11,8 @@ from fx.core.palette import ARGB
 from fx.core.paletted import StandIn, share_palette
 
 cimport cython
-from cpython.buffer cimport (
-    PyBUF_RECORDS,
-    PyBUF_STRIDES,
-    PyBuffer_Release,
-    PyObject_GetBuffer,
-)
+from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
+from cpython.sequence cimport PySequence_ITEM
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 
 cdef object NDARRAY = np.ndarray
@@ -26,31 +21,41 @@ cdef object UINT32 = np.dtype(np.uint32)
 cdef int LARGE_FRAME = 250_000  # pixels: enough to repay extra memory
 cdef tuple RGB = (0, 8, 16, -1)
 cdef tuple RGBA = (0, 8, 16, 24)
+# Among a Surface's flags. The second is RLEACCEL and RLEACCELOK together.
+cdef unsigned long SRCALPHA = 0x10000, RUN_LENGTH_ENCODED = 0x6000
+
+cdef object surface_type = ()  # pygame.Surface, once a program has imported pygame
+cdef dict shifts_by_masks = {}
 
 
 @cython.final
+@cython.no_gc
+@cython.freelist(2)
 cdef class Canvas:
-    """The writable part of a target. A Surface stays locked until `close`.
+    """The writable part of a target, for one frame. Call `close` when it has been drawn.
 
     As a buffer it is (h, w) uint8 indices, (h, w) uint32 pixels, or (h, w, 3 or 4) bytes, which
     take the bytes of a packed colour from the lowest up.
     """
 
-    def __cinit__(self, target, size, palette, int planes=0):
-        """`planes` is how many planes of levels will cover it: 1, 3 or 4, or none for particles."""
-        cdef int channel
+    def __cinit__(self, target, tuple size, palette, int planes=0, bint blended=False):
+        """`planes` is how many planes of levels will cover it: 1, 3 or 4, or none for particles.
+
+        `blended` says that on a colour target they are blended, rather than looked up and stored.
+        """
         width, height = size
         if isinstance(target, NDARRAY):
             self.open_array(target, width, height, planes)
-        # Only a program that has imported pygame can hold a Surface.
-        elif isinstance(target, getattr(sys.modules.get("pygame"), "Surface", ())):
+        elif is_surface(target):
             self.open_surface(target, width, height, palette, planes)
         else:
             raise TypeError(
                 f"target must be a numpy array or a pygame Surface, not {type(target).__name__}"
             )
         self.target = target
-        self.colors = palette.packed(self.shifts)
+        if self.shifts is not self.format_shifts:
+            palette = palette.opaque
+        self.colors = palette.packed(self.format_shifts)
         self.pixels.colors = <const uint32_t *><const char *>self.colors
         self.pixels.words = (
             self.pixels.depth == 4
@@ -58,14 +63,17 @@ cdef class Canvas:
             and (<size_t>self.pixels.data | self.pixels.row_stride | self.pixels.pixel_stride) % 4
             == 0
         )
-        if self.shifts is not None:
-            for channel in range(3):
-                self.pixels.shifts[channel] = self.shifts[channel]
-            channel = self.shifts[3]
-            self.pixels.opaque = 0 if channel < 0 else 255u << channel
-            if planes == 1 and self.pixels.words and width * height >= LARGE_FRAME:
-                self.pairs = palette.paired(self.shifts)
-                self.pixels.pairs = <const uint64_t *><const char *>self.pairs
+        if self.shifts is None:
+            return
+        cdef int channel
+        for channel in range(3):
+            self.pixels.shifts[channel] = self.shifts[channel]
+        self.pixels.opaque = mask_at(self.shifts[3])
+        self.pixels.alpha_mask = mask_at(self.format_shifts[3])
+        cdef bint large = self.pixels.width * self.pixels.height >= LARGE_FRAME
+        if large and planes == 1 and self.pixels.words and not blended:
+            self.pairs = palette.paired(self.format_shifts)
+            self.pixels.pairs = <const uint64_t *><const char *>self.pairs
 
     cdef int open_array(self, array, int width, int height, int planes) except -1:
         dtype = array.dtype
@@ -73,7 +81,6 @@ cdef class Canvas:
         if not packed and dtype != UINT8:
             raise TypeError(f"target must have dtype uint8 or uint32, not {dtype}")
         PyObject_GetBuffer(array, &self.source, PyBUF_STRIDES)
-        self.locked = True
         cdef Py_ssize_t *shape = self.source.shape
         cdef bint channels = not packed and self.source.ndim == 3 and 3 <= shape[2] <= 4
         if not (channels or self.source.ndim == 2) or shape[0] != height or shape[1] != width:
@@ -93,39 +100,57 @@ cdef class Canvas:
             self.shifts = ARGB
         elif channels:
             self.shifts = RGB if shape[2] == 3 else RGBA
+        self.format_shifts = self.shifts
         return 0
 
     cdef int open_surface(self, surface, int width, int height, palette, int planes) except -1:
-        if surface.get_size() != (width, height):
+        """Nothing is kept from the last frame: `set_mode` gives the same object new pixels."""
+        if not same_size(surface.get_size(), width, height):
             raise ValueError(f"target must have size {(width, height)}, not {surface.get_size()}")
-        cdef int bits = surface.get_bitsize()
+        whole, clip = surface.get_abs_parent(), surface.get_clip()
+        cdef int bits = whole.get_bitsize()
         if bits != 8 and bits != 24 and bits != 32:
             raise ValueError(f"target must be an 8, 24 or 32-bit Surface, not a {bits}-bit one")
-        clip = surface.get_clip()
-        if clip.w > 0 and clip.h > 0:
-            self.pixels.left, self.pixels.top = clip.x, clip.y
-            self.pixels.width, self.pixels.height = clip.w, clip.h
-        if bits != 8:
-            self.shifts = shifts_of(surface.get_masks())
-        else:
+        cdef Pixels *pixels = &self.pixels
+        pixels.left, pixels.top = PySequence_ITEM(clip, 0), PySequence_ITEM(clip, 1)
+        pixels.width, pixels.height = PySequence_ITEM(clip, 2), PySequence_ITEM(clip, 3)
+        if pixels.width <= 0 or pixels.height <= 0:
+            pixels.left = pixels.top = pixels.width = pixels.height = 0
+        pixels.depth = pixels.pixel_stride = bits // 8
+        pixels.channel_stride = 1
+        cdef unsigned long flags = whole.get_flags()
+        if flags & RUN_LENGTH_ENCODED:  # Only such a Surface needs a lock, which decodes it.
+            whole.lock()
+            self.locked_surface = whole
+        self.find_pixels(surface, whole, width, height)
+        if bits == 8:
             self.hold_indices(planes)
             if not share_palette(surface, palette, planes > 0):
                 self.stand_in = StandIn(surface)
                 height, width = self.stand_in.pixels.shape
-                return self.open_array(self.stand_in.pixels, width, height, planes)
-        # Through the parent: RLEACCEL frees its pixels, and a subsurface still points at them.
-        cdef Py_ssize_t left, top
-        left, top = surface.get_abs_offset()
-        PyObject_GetBuffer(surface.get_abs_parent().get_view("2"), &self.source, PyBUF_RECORDS)
-        self.locked = True
-        self.pixels.pixel_stride = self.source.strides[0]
-        self.pixels.row_stride = self.source.strides[1]
-        self.pixels.channel_stride = 1
-        self.pixels.depth = self.source.itemsize
-        self.pixels.data = (
-            <uint8_t *>self.source.buf
-            + (top + self.pixels.top) * self.pixels.row_stride
-            + (left + self.pixels.left) * self.pixels.pixel_stride
+                self.open_array(self.stand_in.pixels, width, height, planes)
+            return 0
+        self.format_shifts, without_alpha = shifts_of(whole.get_masks())
+        # pygame gives SRCALPHA to any subsurface with an alpha mask, even one of the display.
+        if flags & SRCALPHA and (surface is whole or surface.get_flags() & SRCALPHA):
+            self.shifts = self.format_shifts
+        else:
+            self.shifts = without_alpha
+        return 0
+
+    cdef int find_pixels(self, surface, whole, int width, int height) except -1:
+        """Through the outermost parent: a subsurface may point at pixels that have been freed."""
+        cdef Pixels *pixels = &self.pixels
+        cdef Py_ssize_t left = 0, top = 0
+        if surface is not whole:
+            left, top = surface.get_abs_offset()
+            if left + width > whole.get_width() or top + height > whole.get_height():
+                raise ValueError("target is a subsurface of a display that has since shrunk")
+        pixels.row_stride = whole.get_pitch()
+        pixels.data = (
+            <uint8_t *><size_t>whole._pixels_address
+            + (top + pixels.top) * pixels.row_stride
+            + (left + pixels.left) * pixels.pixel_stride
         )
         return 0
 
@@ -149,15 +174,17 @@ cdef class Canvas:
         )
 
     cpdef close(self):
-        if self.locked:
-            self.locked = False
-            PyBuffer_Release(&self.source)
-            if self.stand_in is not None:
-                self.stand_in.hand_back()
+        if self.stand_in is not None:
+            stand_in, self.stand_in = self.stand_in, None
+            stand_in.copy_back()
+        if self.locked_surface is not None:
+            surface, self.locked_surface = self.locked_surface, None
+            surface.unlock()
 
     def __dealloc__(self):
-        if self.locked:
-            PyBuffer_Release(&self.source)
+        PyBuffer_Release(&self.source)
+        if self.locked_surface is not None:
+            self.locked_surface.unlock()
 
     def __getbuffer__(self, Py_buffer *view, int flags):
         if flags & PyBUF_STRIDES != PyBUF_STRIDES:
@@ -178,11 +205,29 @@ cdef class Canvas:
         view.internal = NULL
 
 
-@cache
-def shifts_of(masks):
-    """Where a Surface with these masks keeps each channel."""
-    places = {0xFF: 0, 0xFF00: 8, 0xFF0000: 16, 0xFF000000: 24}
-    masks = [mask & 0xFFFFFFFF for mask in masks]
-    if not all(mask in places for mask in masks[: 4 if masks[3] else 3]):
+cdef bint is_surface(target) except -1:
+    global surface_type
+    if type(target) is not surface_type:  # Only a program that has imported pygame can hold one.
+        surface_type = getattr(sys.modules.get("pygame"), "Surface", ())
+    return isinstance(target, surface_type)
+
+
+cdef inline bint same_size(tuple size, int width, int height) except -1:
+    return <int>size[0] == width and <int>size[1] == height
+
+
+cdef inline uint32_t mask_at(int shift) noexcept:
+    return 0 if shift < 0 else 255u << shift
+
+
+cdef tuple shifts_of(tuple masks):
+    """Where a Surface with these masks keeps each channel, and the same without alpha."""
+    known = shifts_by_masks.get(masks)
+    if known is not None:
+        return known
+    places = {0xFF: 0, 0xFF00: 8, 0xFF0000: 16, 0xFF000000: 24, 0: -1}
+    shifts = tuple([places.get(mask & 0xFFFFFFFF) for mask in masks])
+    if None in shifts or -1 in shifts[:3]:
         raise ValueError("target must be a Surface with one byte per channel")
-    return tuple([places.get(mask, -1) for mask in masks])
+    shifts_by_masks[masks] = shifts, shifts if shifts[3] < 0 else (*shifts[:3], -1)
+    return shifts_by_masks[masks]

@@ -1,15 +1,14 @@
 """The one interface."""
 
 import copy
-import inspect
 from abc import ABC, abstractmethod
-from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fx.core import arguments
+from fx.core.checks import set_known_attribute
 from fx.core.locks import new_lock
 from fx.core.palette import Palette, PaletteLike
 from fx.core.threads import ThreadLimit
@@ -42,13 +41,7 @@ class Effect(ABC):
         """Make the attributes in `_REBUILT` from the others."""
 
     if not TYPE_CHECKING:  # A type checker would take this to allow every name.
-
-        def __setattr__(self, name, value):
-            if not name.startswith("_") and not _is_settable(type(self), name):
-                raise AttributeError(
-                    f"{type(self).__name__} has no setting {name!r}", name=name, obj=self
-                )
-            object.__setattr__(self, name, value)
+        __setattr__ = set_known_attribute
 
     def __getstate__(self) -> dict[str, Any]:
         left_out = ("_thread_limit", "_lock", *self._REBUILT)
@@ -103,12 +96,3 @@ class Effect(ABC):
     def __repr__(self) -> str:
         width, height = self.size
         return f"<{type(self).__name__} {width}x{height}, {len(self):,} by {self.impl}>"
-
-
-@cache
-def _is_settable(effect: type, name: str) -> bool:
-    """A misspelt setting must not pass for one. A program's own subclass may hold anything."""
-    if effect.__module__.partition(".")[0] != "fx":
-        return True
-    declared = any(name in inspect.get_annotations(base) for base in effect.__mro__)
-    return declared or hasattr(getattr(effect, name, None), "__set__")

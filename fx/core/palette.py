@@ -64,6 +64,11 @@ class Palette:
         return self._paired[shifts]
 
     @cached_property
+    def opaque(self) -> Palette:
+        """The same colours, each with an alpha of 255."""
+        return Palette(self.rgba[:, :3])
+
+    @cached_property
     def for_surface(self) -> list[Any]:
         """In the form that `Surface.set_palette` reads fastest."""
         import pygame
@@ -72,7 +77,8 @@ class Palette:
 
     @property
     def nbytes(self) -> int:
-        return self.rgba.nbytes + sum(map(len, [*self._packed.values(), *self._paired.values()]))
+        tables = sum(map(len, [*self._packed.values(), *self._paired.values()]))
+        return self.rgba.nbytes + tables + (self.opaque.nbytes if "opaque" in vars(self) else 0)
 
 
 def pack(rgba: NDArray[np.uint8], shifts: Shifts) -> NDArray[np.uint32]:

@@ -37,7 +37,7 @@ class StandIn:
         self._before = pack(self._rgba, ARGB).take(_indices(self._whole)[self._area])
         self.pixels = self._before.copy()
 
-    def hand_back(self) -> None:
+    def copy_back(self) -> None:
         """Give each pixel that was drawn the nearest of the Surface's own colours."""
         drawn = self.pixels != self._before
         colors = self.pixels[drawn]

@@ -49,7 +49,7 @@ cdef class Brush:
         cdef int level
         for level in range(256):
             self.inks[level] = premultiplied(
-                pixels.colors[level] | <uint32_t>rgba[level, 3] << self.alpha_shift,
+                pixels.colors[level] & ~pixels.alpha_mask | <uint32_t>rgba[level, 3] << self.alpha_shift,
                 self.alpha_shift,
             )
         self.see_through_to = 255

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from fx.core import arguments
 from fx.core.canvas import Canvas
-from fx.core.effect import Effect, Target
+from fx.core.effect import Target
+from fx.core.metaballs import Metaballs
 from fx.core.palette import ColorLike, PaletteLike
-from fx.core.palette import colors as parse_colors
 from fx.goo.brush import Brush
 from fx.goo.drops import MAX_DROPS, MAX_RADIUS, MAX_STRENGTH, Drops
 from fx.goo.suite.catalog import CATALOG, FASTEST
@@ -19,11 +19,10 @@ type Floats = NDArray[np.float64]
 type Points = ArrayLike | Iterable[arguments.Pair]
 type Colors = Iterable[ColorLike] | None
 
-NO_OFFSET = (0, 0)
 UNCHANGED: Any = ...
 
 
-class Goo(Effect):
+class Goo(Metaballs):
     """level(x, y) = clamp(floor(sum of strength * max(0, 1 - r^2 / radius^2)^3), 0, 255).
 
     `positions` has shape (n, 2), and is floored to whole pixels unless `subpixel`. `radius` and
@@ -37,6 +36,7 @@ class Goo(Effect):
     (215, 0)
     """
 
+    _CATALOG, _POINT = CATALOG, "drop"
     _REBUILT = ("_drops", "_kernel")
 
     def __init__(
@@ -51,11 +51,9 @@ class Goo(Effect):
         impl: str = "auto",
         threads: int | None = None,
     ) -> None:
-        super().__init__(size, palette, threads)
-        arguments.choice("impl", impl, ["auto", *CATALOG])
+        super().__init__(size, palette, subpixel, impl, threads)
         self._impl = FASTEST if impl == "auto" else impl
-        self._require("subpixel", subpixel)
-        self._subpixel = bool(subpixel)
+        self._require({"subpixel": self._subpixel})
         self._positions: Floats = np.empty((0, 2))
         self._radius: Floats = np.zeros(())
         self._strengths: Floats = np.zeros(())
@@ -97,7 +95,7 @@ class Goo(Effect):
                 if strengths is UNCHANGED
                 else self._per_drop("strengths", strengths, count)
             )
-            hues = self._colors if colors is UNCHANGED else self._per_drop_colors(colors, count)
+            hues = self._colors if colors is UNCHANGED else self._checked_colors(colors, count)
             for name, held in ("radius", radii), ("strengths", weights), ("colors", hues):
                 if held is not None and held.ndim and len(held) != count:
                     raise ValueError(
@@ -151,10 +149,6 @@ class Goo(Effect):
         self.update(colors=colors)
 
     @property
-    def subpixel(self) -> bool:
-        return self._subpixel
-
-    @property
     def nbytes(self) -> int:
         given = self._positions, self._radius, self._strengths, self._colors
         parts: list[Any] = [self._kernel, self._drops, self._palette, *given]
@@ -163,28 +157,19 @@ class Goo(Effect):
     def __len__(self) -> int:
         return len(self._positions)
 
-    def step(self, dt: float = 1 / 60) -> None:
-        """Nothing moves by itself: assign `positions`, or use a scene."""
-        arguments.number("dt", dt, 0)
-
-    def draw(self, target: Target, offset: arguments.Pair = NO_OFFSET) -> None:
+    def draw(self, target: Target, offset: arguments.Pair = (0, 0)) -> None:
         """Blend over a colour target, or write levels to every pixel of an 8-bit one.
 
         `offset` is the point that appears at the top left corner.
         """
-        left, top = offset if offset is NO_OFFSET else arguments.pair("offset", offset)
+        left, top = arguments.offset(offset)
         with self._lock:
             self._drops.refresh(left, top)
-            overwrites = _is_8_bit_surface(target)
-            canvas = Canvas(target, self._size, self._palette, overwrites)
+            canvas = Canvas(target, self._size, self._palette, 1, True)
             try:
                 self._kernel.draw(Brush(canvas, self._palette.rgba))
             finally:
                 canvas.close()
-
-    def _require(self, feature: str, used: bool) -> None:
-        if used:
-            CATALOG[self._impl].require([feature], CATALOG)
 
     def _per_drop(self, name: str, value: Any, count: int) -> Floats:
         """A 0-dimensional array for one number, or `count` of them."""
@@ -194,19 +179,5 @@ class Goo(Effect):
         values = arguments.each(name, value, (count,)).copy()
         for extreme in values.min(initial=0), values.max(initial=0):
             arguments.number(name, extreme, low, high)
-        self._require("mixed drops", True)
+        self._require({"mixed drops": True})
         return values
-
-    def _per_drop_colors(self, colors: Colors, count: int) -> Floats | None:
-        if colors is None:
-            return None
-        rgba = parse_colors("colors", colors)
-        if len(rgba) != count:
-            raise ValueError(f"colors must hold one colour per drop: {count:,}, not {len(rgba):,}")
-        if rgba[:, 3].min(initial=255) < 255:
-            raise ValueError("colors must be opaque: the palette gives goo its alpha")
-        return rgba[:, :3].copy()
-
-
-def _is_8_bit_surface(target: Any) -> bool:
-    return hasattr(target, "get_bitsize") and target.get_bitsize() == 8

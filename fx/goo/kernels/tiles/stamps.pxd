@@ -4,7 +4,7 @@
 from libc.stdint cimport UINT64_MAX, uint8_t, uint16_t, uint64_t
 from libc.string cimport memcpy
 
-from fx.core.compiler cimport SHORT_LANES, add_saturating, load_lanes, short_lanes, store_high_bytes
+from fx.core.lanes cimport SHORT_LANES, add_saturating, load_lanes, short_lanes, store_high_bytes
 from fx.goo.kernels.tiles.boxes cimport BAND, TILE_WIDTH, Span
 
 cdef enum:

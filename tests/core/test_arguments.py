@@ -5,6 +5,7 @@ import pygame
 import pytest
 
 import fx
+from fx.core import arguments
 
 NAN, INF = float("nan"), float("inf")
 
@@ -192,3 +193,14 @@ def test_colours_of_any_kind(teal):
         [0, 64, 64, 255],
         [0, 128, 128, 255],
     ]
+
+
+@pytest.mark.parametrize("value", [0, -1, 1 / 65, 64.5, NAN, INF, "2", None, (1, 1)])
+def test_a_bad_zoom_is_named(value):
+    with pytest.raises((ValueError, TypeError), match="zoom must be"):
+        arguments.zoom(value)
+
+
+@pytest.mark.parametrize("value", [1 / 64, 1, np.float32(1.5), np.array(2), 64])
+def test_a_zoom_becomes_a_float(value):
+    assert (type(arguments.zoom(value)), arguments.zoom(value)) == (float, value)

@@ -79,3 +79,73 @@ def test_a_subsurface_of_a_run_length_encoded_surface():
     screen.blit(parent)
     assert np.argwhere(colors(screen)).tolist() == [[5, 7, 0]]
     assert not np.any(squatters)
+    assert not parent.get_locked()
+
+
+def ignoring_alpha(alpha):
+    """As SDL makes the display on macOS. pygame's blits leave its alpha bytes at 0."""
+    surface = pygame.Surface(SIZE, pygame.SRCALPHA)
+    surface.fill((10, 20, 30, alpha))
+    surface.set_alpha(None)
+    return surface
+
+
+def one_sprite(blend):
+    particles = fx.Particles(SIZE)
+    particles.add([(3, 2)], (0, 0), look=fx.Look("disc", [(200, 90, 40, 100)], 6, blend))
+    return particles
+
+
+MISTY = [(0, 0, 90, 0), (250, 90, 40, 200)]
+TRANSLUCENT = {
+    "blobs": lambda: fx.Blobs(SIZE, [(3, 2)], 300, palette=MISTY),
+    "truecolor blobs": lambda: fx.Blobs(SIZE, [(3, 2)], 300, ["orange"], MISTY),
+    "goo": lambda: fx.Goo(SIZE, [(3, 2)], 6, palette=MISTY),
+    "goo with colours": lambda: fx.Goo(SIZE, [(3, 2)], 6, colors=["orange"], palette=MISTY),
+    "points": lambda: one_particle((200, 90, 40, 100)),
+    "numpy points": lambda: one_particle((200, 90, 40, 100), impl="numpy-fixed-dynamic"),
+    "added points": lambda: one_particle((200, 90, 40, 100), blend="add"),
+    "replacing points": lambda: one_particle((200, 90, 40, 100), blend="replace"),
+    "sprites": lambda: one_sprite("alpha"),
+    "added sprites": lambda: one_sprite("add"),
+}
+
+
+@pytest.mark.parametrize("name", TRANSLUCENT)
+@pytest.mark.parametrize("through_subsurface", [False, True])
+def test_an_alpha_mask_without_srcalpha_is_opaque(name, through_subsurface):
+    opaque, cleared, filled = pygame.Surface(SIZE, 0, 32), ignoring_alpha(0), ignoring_alpha(255)
+    opaque.fill((10, 20, 30))
+    for surface in opaque, cleared, filled:
+        TRANSLUCENT[name]().draw(surface.subsurface(0, 0, *SIZE) if through_subsurface else surface)
+    assert opaque.get_at((3, 2)) != (10, 20, 30)
+    assert np.array_equal(colors(cleared), colors(opaque))
+    # A saved screenshot has these alpha bytes.
+    assert pygame.image.tobytes(filled, "RGBA") == pygame.image.tobytes(opaque, "RGBA")
+
+
+@pytest.fixture
+def display():
+    yield pygame.display.set_mode
+    pygame.display.quit()
+
+
+def test_the_display_after_set_mode_is_called_again(display):
+    screen, particles = display(SIZE), one_particle("red")
+    particles.draw(screen)
+    display((40, 30))
+    with pytest.raises(ValueError, match=r"must have size \(12, 8\), not \(40, 30\)"):
+        particles.draw(screen)
+    display(SIZE).fill("black")
+    particles.draw(screen)
+    assert np.argwhere(colors(screen)).tolist() == [[2, 3, 0]]
+
+
+def test_a_subsurface_of_a_display_that_was_replaced(display):
+    part, particles = display((400, 300)).subsurface((300, 200), SIZE), one_particle("red")
+    screen = display((500, 400))
+    particles.draw(part)
+    assert np.argwhere(colors(screen)).tolist() == [[202, 303, 0]]
+    display((305, 400))
+    with pytest.raises(ValueError, match="target is a subsurface of a display that has since"):
+        particles.draw(part)
