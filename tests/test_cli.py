@@ -127,7 +127,7 @@ def test_view_saves_pictures(run, tmp_path):
         ("race --size 9000x1", "size must be from 1 to 8,192"),
         ("race blobs --count 70000 --impl cython-fixed", "count must be"),
         ("race --count -1", "--count"),
-        ("race blobs --impl fortran", "choose from python-direct"),
+        ("race blobs --impl fortran", "choose from python-loops"),
         ("race --plugin missing.py", "missing.py"),
         ("race --json /dev/null/r.json", "/dev/null"),
         ("view", "--screenshot"),

@@ -187,11 +187,4 @@ def test_every_record_descends_from_the_plain_formula():
         while record.parent:
             assert record.change
             record = CATALOG[record.parent]
-        assert record.name == "python-direct"
-
-
-def test_rungs_are_short_and_numbered_in_order():
-    rungs = [record for record in CATALOG.values() if record.source.parent.name == "ladder"]
-    assert [record.source for record in rungs] == sorted(rungs[0].source.parent.glob("*.pyx"))
-    assert [record.parent for record in rungs[1:]] == [record.name for record in rungs[:-1]]
-    assert max(len(record.source.read_text("utf-8").splitlines()) for record in rungs) <= 80
+        assert record.name == "python-loops"

@@ -164,7 +164,7 @@ def test_nan_written_in_place_leaves_the_target_alone(blob_impl, name):
 
 
 def test_an_unknown_name_lists_the_valid_ones():
-    with pytest.raises(ValueError, match=r"choose from auto, python-direct, .*cython-multilevel"):
+    with pytest.raises(ValueError, match=r"choose from auto, python-loops, .*cython-multilevel"):
         blobs(impl="cython")
 
 

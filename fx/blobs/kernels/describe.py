@@ -23,5 +23,6 @@ def with_interpolation(exact: Implementation) -> list[Implementation]:
         parent=exact.name,
         change="Compute even rows and columns only, and interpolate between them.",
         idea="interpolation",
+        chooses=(),
     )
     return [exact, child]

@@ -10,15 +10,16 @@ from numpy.typing import NDArray
 from fx.blobs.kernel import Floats, Levels
 from fx.blobs.kernels.numpy_rows import Direct
 
-#: A pixel is off by at most this many roundings of the product of the two factors' 2-norms.
+#: A pixel's error is at most this many roundings of the charges' 2-norm times the potential's.
 ROUNDINGS = 8
+#: The error that is allowed, in levels.
 ROUNDING_BUDGET = 0.75
-#: Columns of the spectrum that go down, through the product and back while they are in cache.
+#: This many columns are transformed, multiplied and transformed back while they are in cache.
 BLOCK_COLUMNS = 32
 
 
 class Convolution(Direct):
-    """Charges outside the frame have no pixel to stand on, and are added by the formula."""
+    """Charges outside the frame lie on no pixel, so they are added by the formula."""
 
     def prepare(self) -> None:
         super().prepare()
@@ -31,7 +32,7 @@ class Convolution(Direct):
         self.norm = math.sqrt((copies * np.square(quadrant)).sum())
         # The potential is even, so its spectrum is real and even too, and one quadrant will do.
         across = np.fft.rfft(quadrant.take(fold_x, axis=1)).real
-        #: By column and then row, like the blocks that it multiplies.
+        #: Indexed by column and then row, like the blocks that it multiplies.
         self.spectrum = np.fft.rfft(across.T.take(fold_y, axis=1)).real.take(fold_y, axis=1)
 
     def fill(self, levels: Levels, x: Floats, y: Floats, strengths: Floats) -> None:
@@ -48,12 +49,12 @@ class Convolution(Direct):
         density.flat[occupied] = merged
         sums = self.convolve(density)
         rest = ~inside & (strengths != 0)
-        beyond = list(zip(*(column[rest].tolist() for column in (x, y, strengths)), strict=True))
+        outside = list(zip(*(column[rest].tolist() for column in (x, y, strengths)), strict=True))
         with np.errstate(over="ignore"):  # A sum that overflows has saturated all the same.
             for top in range(0, self.height, self.band):
                 rows = slice(top, top + self.band)
-                band = sums[rows].astype(np.float64) if beyond else sums[rows]
-                self.finish(levels[rows], top, band, beyond)
+                band = sums[rows].astype(np.float64) if outside else sums[rows]
+                self.finish(levels[rows], top, band, outside)
 
     def precision(self, strengths: NDArray[Any]) -> type[np.floating[Any]] | None:
         """The narrowest floats that will do. A transform spreads its rounding over every pixel."""

@@ -2,14 +2,14 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fx.blobs.kernel import BlobKernel, Floats, Levels
-from fx.blobs.tables import FLOAT_ENTRIES, FixedTables, quadrant_table, window_table
+from fx.blobs.tables import FLOAT_ENTRIES, Entries, FixedTables, quadrant_table, window_table
 
 BAND_PIXELS = 65_536
 
@@ -17,6 +17,8 @@ Charge = tuple[float, float, float]
 
 
 class NumpyKernel(BlobKernel):
+    """Computes bands of samples, and interpolates between them if `stride` is 2."""
+
     @abstractmethod
     def sample(self, out: Levels, top: int, charges: list[Charge]) -> None:
         """Fill a band of the computed rows, the first of which is number `top`."""
@@ -28,6 +30,7 @@ class NumpyKernel(BlobKernel):
             self.samples = np.empty((self.rows, self.columns), np.uint8)
 
     def temporary(self, slot: int, like: Levels, dtype: Any) -> NDArray[Any]:
+        """An array shaped as `like`, in one of the scratch buffers, so that none is allocated."""
         return np.ndarray(like.shape, dtype, self.scratch[slot])
 
     def fill(self, levels: Levels, x: Floats, y: Floats, strengths: Floats) -> None:
@@ -74,7 +77,7 @@ class NumpyKernel(BlobKernel):
         return plane[first : last : self.stride, phase, start : start + self.columns]
 
     def halves(self, centre: float, first: int, count: int) -> Iterator[tuple[slice, slice]]:
-        """Samples before and after `centre`, each with the slice of distances that they lie at."""
+        """Pairs of slices, one for each side of `centre`: the samples, and their distances."""
         distance = int(centre) - first * self.stride
         before = min(max(-(-distance // self.stride), 0), count)
         if before:
@@ -87,11 +90,15 @@ class NumpyKernel(BlobKernel):
 
 
 class Direct(NumpyKernel):
+    """The formula, in four passes over a band for each charge."""
+
     def sample(self, out: Levels, top: int, charges: list[Charge]) -> None:
         self.finish(out, top, self.zeros(out), charges)
 
 
 class Quadrant(NumpyKernel):
+    """A table of 1/r for positive dx and dy, which is read in four pieces round a charge."""
+
     def prepare(self) -> None:
         super().prepare()
         self.table = self.build_table()
@@ -100,7 +107,7 @@ class Quadrant(NumpyKernel):
         return quadrant_table(self.charges)
 
     def look_up(self, x: float, y: float, top: int, term: NDArray[Any]) -> NDArray[Any]:
-        """1/r for each sample of the band. `term` is there to be used."""
+        """1/r for each sample of the band. It may be written into `term`."""
         # Copying the quadrants together first is quicker than adding them where they lie.
         for rows, dy in self.halves(y, top, len(term)):
             for columns, dx in self.halves(x, 0, self.columns):
@@ -108,22 +115,24 @@ class Quadrant(NumpyKernel):
         return term
 
     def sample(self, out: Levels, top: int, charges: list[Charge]) -> None:
-        sums, beyond = self.zeros(out), []
+        sums, outside = self.zeros(out), []
         term = self.temporary(1, out, np.float32)
         common = self.charges.common_strength
         for charge in charges:
             if not (self.charges.fits_table and self.covers(charge)):
-                beyond.append(charge)
+                outside.append(charge)
                 continue
             x, y, strength = charge
             potential = self.look_up(x, y, top, term)
             sums += potential if common else np.multiply(potential, strength, out=term)
         if common:
             sums *= common
-        self.finish(out, top, sums, beyond)
+        self.finish(out, top, sums, outside)
 
 
 class Mirrored(Quadrant):
+    """The table holds all four quadrants, so that a charge takes one window on it."""
+
     def build_table(self) -> NDArray[np.float32]:
         return window_table(self.charges, self.stride, FLOAT_ENTRIES).squeeze(0)
 
@@ -131,10 +140,20 @@ class Mirrored(Quadrant):
         return self.window(self.table, x, y, top, len(term))
 
 
-class Fixed(NumpyKernel):
+class Int32(NumpyKernel):
+    """Integer entries: premultiplied if the strengths allow it, and otherwise weighted."""
+
     def prepare(self) -> None:
         super().prepare()
-        self.tables = FixedTables(self.charges, partial(window_table, self.charges, self.stride))
+        self.tables = FixedTables(self.charges, self.build_table)
+
+    def integer_type(self, narrowest: str) -> str:
+        """At least 32 bits, as the floats had, even where 16 would hold the numbers."""
+        return {"H": "I", "h": "i"}.get(narrowest, narrowest)
+
+    def build_table(self, entries: Entries) -> NDArray[Any]:
+        entries = replace(entries, code=self.integer_type(entries.code))
+        return window_table(self.charges, self.stride, entries)
 
     @property
     def nbytes(self) -> int:
@@ -146,12 +165,13 @@ class Fixed(NumpyKernel):
             self.finish(out, top, self.zeros(out), charges)
             return
         number_format, table = current
-        sums, term = (self.temporary(slot, out, number_format.sum_code) for slot in (2, 1))
+        sum_type = self.integer_type(number_format.sum_code)
+        sums, term = (self.temporary(slot, out, sum_type) for slot in (2, 1))
         sums.fill(0)
-        beyond = []
+        outside = []
         for charge in charges:
             if not self.covers(charge):
-                beyond.append(charge)
+                outside.append(charge)
                 continue
             x, y, strength = charge
             window = self.window(table[number_format.planes.get(strength, 0)], x, y, top, len(out))
@@ -159,12 +179,18 @@ class Fixed(NumpyKernel):
                 weight = sums.dtype.type(round(strength * number_format.weight_scale))
                 window = np.multiply(window, weight, out=term)
             sums += window
-        if beyond:
+        if outside:
             floats = self.temporary(0, out, self.float_type)
-            self.finish(out, top, np.multiply(sums, 0.5**number_format.shift, out=floats), beyond)
+            self.finish(out, top, np.multiply(sums, 0.5**number_format.shift, out=floats), outside)
         else:
             sums >>= number_format.shift
             out[...] = sums.clip(sums.dtype.type(0), sums.dtype.type(255), out=sums)
+
+
+class Fixed(Int32):
+    def integer_type(self, narrowest: str) -> str:
+        """16 bits wherever they hold the numbers: half the bytes, and twice as many to a vector."""
+        return narrowest
 
 
 def interpolate(samples: Levels, levels: Levels) -> None:

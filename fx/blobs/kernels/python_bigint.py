@@ -15,7 +15,7 @@ from fx.blobs.tables import Entries, premultiplied_format
 
 
 class BigInteger(python_rows.Fixed):
-    """Leaves to its parent the frames with charges off screen, or without a plane each."""
+    """Runs as `Fixed` when a charge is off screen, or the table cannot be premultiplied."""
 
     def build_table(self, entries: Entries) -> list[array[Any]]:
         # Premultiplied entries must be as wide as the lanes that they are added in.
@@ -25,14 +25,14 @@ class BigInteger(python_rows.Fixed):
         return super().build_table(entries)
 
     def fill(self, levels: Levels, x: Floats, y: Floats, strengths: Floats) -> None:
-        covered, beyond = self.split(self.listed(x, y, strengths))
+        inside, outside = self.split(self.as_tuples(x, y, strengths))
         current = self.tables.current()
-        if beyond or current is None or not current[0].planes:
+        if outside or current is None or not current[0].planes:
             super().fill(levels, x, y, strengths)
             return
         number_format, table = current
         total = 0
-        for charge_x, charge_y, strength in covered:
+        for charge_x, charge_y, strength in inside:
             top = number_format.planes[strength] * (self.height + 1)
             rows = table[top + charge_y : top : -1] + table[top : top + self.height - charge_y]
             run = slice(self.width - charge_x, 2 * self.width - charge_x)

@@ -4,23 +4,28 @@ from abc import abstractmethod
 from array import array
 from collections.abc import Iterable, Iterator
 from itertools import product, repeat
-from math import hypot
+from math import hypot, sqrt
 from operator import add
 from typing import Any
 
 from fx.blobs.kernel import BlobKernel, Floats, Levels
-from fx.blobs.tables import SATURATION, Entries, FixedTables
+from fx.blobs.tables import OVERWHELMING, SATURATION, Entries, FixedTables, plane_strengths
 
 Charge = tuple[float, float, float]
 
 
 class PythonKernel(BlobKernel):
+    """Computes rows of samples, and interpolates between them if `stride` is 2."""
+
+    def prepare(self) -> None:
+        self.sample_xs = [float(i * self.stride) for i in range(self.columns)]
+
     @abstractmethod
     def sample_rows(self, charges: list[Charge]) -> Iterator[bytes]:
         """The levels of each computed row, from the top."""
 
     def fill(self, levels: Levels, x: Floats, y: Floats, strengths: Floats) -> None:
-        rows = self.sample_rows(self.listed(x, y, strengths))
+        rows = self.sample_rows(self.as_tuples(x, y, strengths))
         if self.stride == 2:
             rows = self.interpolate(rows)
         out = levels.data.cast("B")
@@ -28,7 +33,7 @@ class PythonKernel(BlobKernel):
             out[start : start + self.width] = row
 
     @staticmethod
-    def listed(x: Floats, y: Floats, strengths: Floats) -> list[Charge]:
+    def as_tuples(x: Floats, y: Floats, strengths: Floats) -> list[Charge]:
         return list(zip(x.tolist(), y.tolist(), strengths.tolist(), strict=True))
 
     def interpolate(self, rows: Iterator[bytes]) -> Iterator[bytes]:
@@ -47,16 +52,17 @@ class PythonKernel(BlobKernel):
         return range(0, self.rows * self.stride, self.stride)
 
     def split(self, charges: list[Charge]) -> tuple[list[tuple[int, int, float]], list[Charge]]:
-        """Those that a table covers, and those beyond it."""
-        covered, beyond = [], []
+        """The charges inside the frame, which a table covers, and the charges outside it."""
+        inside, outside = [], []
         for x, y, strength in charges:
             if 0 <= x < self.width and 0 <= y < self.height:
-                covered.append((int(x), int(y), strength))
+                inside.append((int(x), int(y), strength))
             else:
-                beyond.append((x, y, strength))
-        return covered, beyond
+                outside.append((x, y, strength))
+        return inside, outside
 
     def add_direct(self, sums: Iterable[float], y: int, charges: list[Charge]) -> Iterable[float]:
+        """Add these charges to row `y` by the formula. Most rows are too far off to need `max`."""
         for charge_x, charge_y, strength in charges:
             dy = y - charge_y
             cells = zip(sums, self.sample_xs, strict=False)
@@ -70,16 +76,30 @@ class PythonKernel(BlobKernel):
         for y in self.sample_ys():
             yield to_levels(self.add_direct(repeat(0.0, self.columns), y, charges))
 
-    def prepare(self) -> None:
-        self.sample_xs = [float(i * self.stride) for i in range(self.columns)]
-
 
 class Direct(PythonKernel):
+    """The formula, with one call to `hypot` for each term."""
+
     def sample_rows(self, charges: list[Charge]) -> Iterator[bytes]:
         return self.direct_rows(charges)
 
 
+class Rows(Direct):
+    """The formula as the plain loops have it, with a call to `max` and one to `sqrt`."""
+
+    def add_direct(self, sums: Iterable[float], y: int, charges: list[Charge]) -> Iterable[float]:
+        for charge_x, charge_y, strength in charges:
+            dy_squared = (y - charge_y) ** 2
+            sums = [
+                total + strength / sqrt(max(1.0, (x - charge_x) * (x - charge_x) + dy_squared))
+                for total, x in zip(sums, self.sample_xs, strict=False)
+            ]
+        return sums
+
+
 class Quadrant(PythonKernel):
+    """A table of 1/r for positive dx and dy, which is read backwards left of a charge."""
+
     def prepare(self) -> None:
         super().prepare()
         self.table = [
@@ -100,20 +120,22 @@ class Quadrant(PythonKernel):
         if not self.charges.fits_table:
             yield from self.direct_rows(charges)
             return
-        covered, beyond = self.split(charges)
+        inside, outside = self.split(charges)
         common = self.charges.common_strength
         for y in self.sample_ys():
-            runs = [self.run(self.table[abs(y - charge_y)], x) for x, charge_y, _ in covered]
+            runs = [self.run(self.table[abs(y - charge_y)], x) for x, charge_y, _ in inside]
             sums: Iterable[float] = repeat(0.0, self.columns)
             if common and runs:
                 sums = [common * total for total in map(sum, zip(*runs, strict=False))]
             else:
-                for run, (_, _, strength) in zip(runs, covered, strict=True):
+                for run, (_, _, strength) in zip(runs, inside, strict=True):
                     sums = [total + strength * unit for total, unit in zip(sums, run, strict=False)]
-            yield to_levels(self.add_direct(sums, y, beyond))
+            yield to_levels(self.add_direct(sums, y, outside))
 
 
 class Mirrored(Quadrant):
+    """Each row of the table holds its left half too, so that a charge takes one slice."""
+
     def prepare(self) -> None:
         super().prepare()
         self.table = [half[:0:-1] + half for half in self.table]
@@ -122,7 +144,30 @@ class Mirrored(Quadrant):
         return row[self.width - centre : 2 * self.width - centre]
 
 
+class Premultiplied(Mirrored):
+    """A table for each strength, with that multiplied in, so that `sum` does all the arithmetic."""
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.first_rows, rows = {}, list[array[float]]()
+        for strength in plane_strengths(self.charges, "python-premultiplied").tolist():
+            self.first_rows[strength], factor = len(rows), min(strength, OVERWHELMING)
+            rows += [array("f", [factor * unit for unit in row]) for row in self.table]
+        self.table = rows
+
+    def sample_rows(self, charges: list[Charge]) -> Iterator[bytes]:
+        sources = [
+            (self.first_rows[strength], int(y), slice(self.width - int(x), 2 * self.width - int(x)))
+            for x, y, strength in charges
+        ]
+        for y in self.sample_ys():
+            runs = [self.table[first + abs(y - charge_y)][run] for first, charge_y, run in sources]
+            yield to_levels(map(sum, zip(*runs, strict=True))) if runs else bytes(self.width)
+
+
 class Fixed(PythonKernel):
+    """Integer entries: premultiplied if the strengths allow it, and otherwise weighted."""
+
     def prepare(self) -> None:
         super().prepare()
         self.tables = FixedTables(self.charges, self.build_table)
@@ -142,14 +187,14 @@ class Fixed(PythonKernel):
         return super().nbytes + sum(len(row) * row.itemsize for row in rows)
 
     def sample_rows(self, charges: list[Charge]) -> Iterator[bytes]:
-        covered, beyond = self.split(charges)
+        inside, outside = self.split(charges)
         current = self.tables.current()
-        if current is None or not covered:
+        if current is None or not inside:
             yield from self.direct_rows(charges)
             return
         number_format, table = current
         shift, scale = number_format.shift, number_format.weight_scale
-        weights = [round(strength * scale) for _, _, strength in covered]
+        weights = [round(strength * scale) for _, _, strength in inside]
         length, full = self.columns * self.stride, SATURATION << shift
         sources = [
             (
@@ -157,7 +202,7 @@ class Fixed(PythonKernel):
                 charge_y,
                 slice(self.width - x, self.width - x + length, self.stride),
             )
-            for x, charge_y, strength in covered
+            for x, charge_y, strength in inside
         ]
         for y in self.sample_ys():
             runs = [table[plane + abs(y - charge_y)][run] for plane, charge_y, run in sources]
@@ -167,8 +212,8 @@ class Fixed(PythonKernel):
                     sums = [total + weight * unit for total, unit in zip(sums, run, strict=False)]
             else:
                 sums = map(sum, zip(*runs, strict=False))
-            if beyond:
-                yield to_levels(self.add_direct([total / 2**shift for total in sums], y, beyond))
+            if outside:
+                yield to_levels(self.add_direct([total / 2**shift for total in sums], y, outside))
             else:
                 yield bytes([255 if t >= full else t >> shift if t > 0 else 0 for t in sums])
 

@@ -13,12 +13,26 @@ _numpy = partial(record, backend="numpy", source=Path(numpy_rows.__file__))
 _DIRECT = "a square root and a division per charge per pixel"
 _TABLE = "a float table indexed by abs(dy) and abs(dx)"
 _TO_TABLE = "Look 1/r up in a table, instead of taking a square root and dividing."
-_TO_FIXED = "Fill the table with 16-bit integers that have the strength in them, instead of floats."
 
 RECORDS = [
+    _python(
+        name="python-rows",
+        summary="the formula in a list comprehension for each row and charge",
+        kernel=python_rows.Rows,
+        parent="python-loops",
+        change="Work on a row at a time, in list comprehensions that do no indexing.",
+        chooses=("Rows.add_direct", "PythonKernel.direct_rows"),
+        features=features.ALL,
+    ),
     *with_interpolation(
         _python(
-            name="python-direct", summary=_DIRECT, kernel=python_rows.Direct, features=features.ALL
+            name="python-direct",
+            summary=_DIRECT,
+            kernel=python_rows.Direct,
+            parent="python-rows",
+            change="Make one call to hypot, instead of one to max and one to sqrt.",
+            chooses=("PythonKernel.add_direct",),
+            features=features.ALL,
         )
     ),
     *with_interpolation(
@@ -38,13 +52,21 @@ RECORDS = [
         parent="python-table",
         change="Store both halves of each table row, so that a charge takes one slice of it.",
     ),
+    _python(
+        name="python-premultiplied",
+        summary="a float table with the strength multiplied in",
+        kernel=python_rows.Premultiplied,
+        parent="python-mirrored",
+        change="Multiply the strength into the table, so that the loop only adds.",
+        features=frozenset({features.TRUECOLOR}),
+    ),
     *with_interpolation(
         _python(
             name="python-fixed",
             summary="integers, from a table with mirrored rows",
             kernel=python_rows.Fixed,
-            parent="python-mirrored",
-            change=_TO_FIXED,
+            parent="python-premultiplied",
+            change="Use integers instead of floats, so that a sum needs no conversion.",
             idea="fixed point",
         )
     ),
@@ -62,7 +84,7 @@ RECORDS = [
             summary=_DIRECT,
             kernel=numpy_rows.Direct,
             parent="python-direct",
-            change="Do each step on a whole array of pixels at once, with numpy.",
+            change="Work on whole arrays with numpy, in float32, instead of a pixel at a time.",
             features=features.ALL,
         )
     ),
@@ -83,14 +105,22 @@ RECORDS = [
         parent="numpy-table",
         change="Store all four quadrants of the table, so that a charge takes one window on it.",
     ),
+    _numpy(
+        name="numpy-int32",
+        summary="32-bit integers, from a table mirrored both ways",
+        kernel=numpy_rows.Int32,
+        parent="numpy-mirrored",
+        change="Use 32-bit integers instead of 32-bit floats.",
+        idea="fixed point",
+    ),
     *with_interpolation(
         _numpy(
             name="numpy-fixed",
-            summary="integers, from a table mirrored both ways",
+            summary="16-bit integers, from a table mirrored both ways",
             kernel=numpy_rows.Fixed,
-            parent="numpy-mirrored",
-            change=_TO_FIXED,
-            idea="fixed point",
+            parent="numpy-int32",
+            change="Narrow the integers from 32 bits to 16.",
+            chooses=("Fixed.integer_type", "Int32.integer_type"),
         )
     ),
 ]

@@ -11,6 +11,6 @@ PLUGIN_FEATURES = features.WHOLE_PIXELS
 
 CATALOG = {
     record.name: record
-    for folder in (interpreted, ladder, rows, multilevel)
+    for folder in (ladder, interpreted, rows, multilevel)
     for record in folder.RECORDS
 }

@@ -3,6 +3,7 @@
 import math
 
 from fx.blobs.kernel import BlobKernel
+from fx.blobs.kernels.ladder.records import CALLING_PYTHON
 from fx.blobs.suite.battery import BATTERY
 from fx.blobs.suite.catalog import CATALOG, PLUGIN_FEATURES
 from fx.blobs.suite.judge import BlobJudge
@@ -16,6 +17,7 @@ HOPELESS_BEYOND = {
     "numpy": 2e8,
     **dict.fromkeys(("cython", "numba", "plugin"), 3e9),
     **dict.fromkeys(RUNGS, 2e8),
+    **dict.fromkeys(CALLING_PYTHON, 1e6),
     # These do not visit every charge at every pixel.
     "numpy-multilevel": 1e10,
     "numpy-fft": math.inf,

@@ -1,1 +1,1 @@
-"""Short Cython kernels, each one change from the last. Copy one to start a plugin."""
+"""Short kernels, each one change from its parent. Copy one to start a plugin."""

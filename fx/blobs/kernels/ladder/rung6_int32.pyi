@@ -1,7 +1,0 @@
-from fx.blobs.kernel import BlobKernel, Floats, Levels
-
-class Int32(BlobKernel):
-    rung: str
-    def fill(
-        self, levels: Levels, charge_xs: Floats, charge_ys: Floats, charge_strengths: Floats
-    ) -> None: ...
