@@ -85,7 +85,7 @@ def _crowd(size: tuple[int, int], count: int, seed: int, **options: Any) -> Orbi
 SCENES = {
     "blobs": Scene(
         "blobs",
-        "six orbiting charges",
+        "orbiting charges",
         OrbitingBlobs,
         len(CLASSIC_ORBITS),
         levels=True,
