@@ -6,6 +6,7 @@ from fx.core import arguments
 from fx.core.kind import Kind, PluginBase, Sample
 from fx.particles.features import ALL_FEATURES, PLUGIN_FEATURES
 from fx.particles.kernel import Kernel
+from fx.particles.kernels.ladder.records import MOST_OBJECTS
 from fx.particles.looks.battery import LOOKS_BATTERY
 from fx.particles.looks.painter import Painter
 from fx.particles.suite.battery import BATTERY
@@ -30,7 +31,7 @@ PARTICLES = Kind(
     work=lambda pixels, count: count,
     heavier={"looks": 50},
     own_ladders=frozenset({"looks"}),
-    hopeless_beyond={"python": 1e4, "numpy": 1e6, "python-sprites": 1e5},
+    hopeless_beyond={"python": 1e4, "numpy": 1e6, "python-sprites": 1e5, **MOST_OBJECTS},
     # Enough frames to include a compaction of the pool.
     sample=Sample(frames=30, seconds=0.1),
     overwrites=False,

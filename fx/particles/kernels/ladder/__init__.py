@@ -1,1 +1,1 @@
-"""Short particle kernels, each one change from the last."""
+"""Short kernels, each one change from its parent. Copy one to start a plugin."""

@@ -1,5 +1,6 @@
 """The short rungs, and the pools that only they use."""
 
+import ast
 import copy
 
 import numpy as np
@@ -17,6 +18,20 @@ RUNGS = [record.name for record in RECORDS]
 @pytest.mark.parametrize("record", RECORDS, ids=RUNGS)
 def test_a_rung_is_short(record):
     assert len(record.source.read_text("utf-8").splitlines()) <= 80
+
+
+def test_rungs_are_numbered_in_order():
+    folder = RECORDS[0].source.parent
+    assert [record.source for record in RECORDS] == sorted(folder.glob("rung*.py*"))
+    assert [record.parent for record in RECORDS] == [None, *RUNGS[:-1]]
+
+
+def test_the_compiled_rung_is_the_python_one_unchanged():
+    python, compiled = (
+        ast.parse(record.source.read_text("utf-8").replace(record.name, ""))
+        for record in RECORDS[:2]
+    )
+    assert list(map(ast.dump, python.body[1:])) == list(map(ast.dump, compiled.body[1:]))
 
 
 @pytest.mark.parametrize("scene", ["fountain", "explosion", "blood", "scatter"])
