@@ -41,7 +41,7 @@ BACKENDS: dict[str, dict[str, Any]] = {
 #: Each backend's four records hang from one, which has this parent and this change.
 ROOTS = {
     "python-float-static": (
-        "python-objects",
+        "python-inline",
         "Keep each field in a typed array, instead of an object for each particle.",
     ),
     "numpy-float-static": (

@@ -5,6 +5,7 @@ from typing import Any
 
 from fx.core.cpu import load_kernels
 from fx.particles.kernels.ladder.rung01_objects import Objects
+from fx.particles.kernels.ladder.rung11_inline import Inline
 from fx.particles.record import ParticleImplementation
 
 #: The features that the suite's scenes use, or that the engine provides for any kernel. The rungs
@@ -121,5 +122,15 @@ RECORDS = [
         idea="fixed point",
         code="i",
         pool="static",
+    ),
+    _record(
+        Inline,
+        "rung11_inline.py",
+        summary="a list of objects, updated in one loop",
+        parent="python-objects",
+        change="Write the update out in the loop, instead of calling a method for each particle.",
+        backend="python",
+        code="d",
+        layout="objects",
     ),
 ]

@@ -20,10 +20,10 @@ def test_a_rung_is_short(record):
     assert len(record.source.read_text("utf-8").splitlines()) <= 80
 
 
-def test_rungs_are_numbered_in_order():
+def test_rungs_are_numbered_after_their_parents():
     folder = RECORDS[0].source.parent
     assert [record.source for record in RECORDS] == sorted(folder.glob("rung*.py*"))
-    assert [record.parent for record in RECORDS] == [None, *RUNGS[:-1]]
+    assert all(record.parent in RUNGS[:n] for n, record in enumerate(RECORDS) if n)
 
 
 def test_the_compiled_rung_is_the_python_one_unchanged():
