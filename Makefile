@@ -8,7 +8,7 @@ EXAMPLES ?= 200
 COMPILED := not python- and not numpy- and not numba- and not pygame-
 KERNEL_TESTS := tests/blobs tests/particles tests/goo tests/looks tests/core
 
-.PHONY: build test lint bench sanitize windows clean
+.PHONY: build test lint vectorised bench sanitize windows clean
 
 # Compiles only what a change of source or of settings has made stale.
 build: .venv/installed
@@ -31,6 +31,10 @@ lint: build
 	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml \
 		--allowlist .ci/stubtest-allowlist --ignore-unused-allowlist \
 		$(subst /,.,$(basename $(STUBS)))
+
+# Needs GCC for both CPUs. ONLY=goo checks the files that have that in their path.
+vectorised: build
+	$(BIN)/python tools/check_vectorised.py $(ONLY)
 
 # asv exits with 2 if cases failed. That still leaves results, and the report names the failures.
 bench: build
@@ -57,4 +61,4 @@ windows: .venv/installed
 
 clean:
 	rm -rf build .asv .venv
-	find fx -name '*.so' -delete
+	find fx \( -name '*.so' -o -name '*.remarks' \) -delete

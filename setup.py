@@ -2,32 +2,34 @@
 
 import os
 import re
-import runpy
-import sysconfig
+import sys
 from collections.abc import Iterator
 from functools import partial
+from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
-from types import SimpleNamespace
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
-BUILD = SimpleNamespace(**runpy.run_path("fx/build/extensions.py"))
-TWINS = sysconfig.get_platform().endswith(("x86_64", "amd64")) and not BUILD.PLAIN_C
-GENERATED = Path("build", "cython-checked" if BUILD.SANITIZE else "cython")
+# Running fx/__init__.py needs the binaries. Its build tools can be imported without running it.
+sys.modules["fx"] = module_from_spec(spec_from_file_location("fx", "fx/__init__.py"))
+BUILD = import_module("fx.build.extensions")
+TWINS = BUILD.X86_64 and not BUILD.PLAIN_C
+GENERATED = BUILD.GENERATED
 # One copy of Cython's memoryview code serves most modules, which halves the build.
 RUNTIME = "fx.core._cython_runtime"
 
 
 def extensions() -> Iterator[Extension]:
-    """One per .pyx file, and on x86-64 an AVX2 twin of each kernel that none cimports."""
+    """One per .pyx file, and on x86-64 the kernels' AVX2 twins."""
     GENERATED.mkdir(parents=True, exist_ok=True)
     yield Extension(RUNTIME, [str(GENERATED / "_cython_runtime.c")])
     # The largest first, so that no core is left compiling one alone at the end.
     for source in sorted(Path("fx").rglob("*.pyx"), key=lambda path: -path.stat().st_size):
         name = ".".join(source.with_suffix("").parts)
         yield Extension(name, [str(source)])
-        if TWINS and "kernels" in source.parts and not source.with_suffix(".pxd").exists():
+        if TWINS and BUILD.has_twin(source):
             flags = list(BUILD.AVX2_FLAGS)
             yield Extension(name + BUILD.AVX2_SUFFIX, [twin_of(source)], extra_compile_args=flags)
 
@@ -49,7 +51,7 @@ def modules() -> list[Extension]:
         build_dir=str(GENERATED),
         include_path=["."],
         compiler_directives=BUILD.DIRECTIVES,
-        nthreads=os.process_cpu_count(),
+        nthreads=BUILD.JOBS,
     )
     every = list(extensions())
     rungs = [each for each in every if ".ladder." in each.name and not BUILD.SANITIZE]

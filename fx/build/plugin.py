@@ -10,6 +10,7 @@ from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
+from fx.build import remarks
 from fx.build.process import run_python, sources_of
 from fx.core.cpu import build_info, uses_avx2
 
@@ -36,6 +37,8 @@ def build(source: Path, name: str) -> tuple[Path, set[Path]]:
             for outdated in set(home.glob("[!.]*")) - {version_folder}:
                 shutil.rmtree(outdated, ignore_errors=True)
             version_folder.mkdir(exist_ok=True)
+            saved = remarks.path_beside(binary)
+            Path(scratch, saved.name).replace(saved)
             with suppress(PermissionError):  # On Windows, if another fx has just loaded its own.
                 Path(scratch, binary.name).replace(binary)
     return binary, sources
