@@ -1,0 +1,1 @@
+"""A package, so that the hook in it is installed."""
