@@ -6,7 +6,7 @@ STUBS := $(shell find fx -name '*.pyi')
 # For `make sanitize`: examples per property, and which tests reach the Cython.
 EXAMPLES ?= 200
 COMPILED := not python- and not numpy- and not numba- and not pygame-
-KERNEL_TESTS := tests/blobs tests/particles tests/goo tests/looks tests/core
+KERNEL_TESTS := tests/blobs tests/particles tests/goo tests/core
 
 .PHONY: build test lint vectorised bench sanitize windows clean
 

@@ -127,21 +127,22 @@ class Fireworks(Particles):
         ]
         self._stars = count / math.ceil(self.LIFE[1] / self.INTERVAL)
         self._speeds = sized.lengths(80, 135)
-        self._pyrotechnist = np.random.default_rng(seed)
+        self._random = np.random.default_rng(seed)
         self._bursts, self._until_burst = 0, 0.0
 
     def step(self, dt: float = 1 / 60) -> None:
         """Move the stars, stopping at each moment when a shell bursts."""
         dt = min(arguments.number("dt", dt, 0), 1)
-        while dt > self._until_burst:
-            super().step(self._until_burst)
-            dt -= self._until_burst
-            self._burst()
-        super().step(dt)
-        self._until_burst -= dt
+        with self._lock:
+            while dt > self._until_burst:
+                super().step(self._until_burst)
+                dt -= self._until_burst
+                self._burst()
+            super().step(dt)
+            self._until_burst -= dt
 
     def _burst(self) -> None:
-        random, number = self._pyrotechnist, self._bursts
+        random, number = self._random, self._bursts
         stars = int((number + 1) * self._stars) - int(number * self._stars)
         # Steps of the golden ratio keep each shell clear of the last few.
         across = 0.14 + 0.72 * ((0.5 + 0.618 * number) % 1)

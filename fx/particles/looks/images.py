@@ -73,18 +73,21 @@ def _read_one(value: Any) -> Image:
 
 
 def _surface_pixels(surface: Any) -> Bytes:
-    """As a blit would show them: with the colour key and the whole Surface's alpha applied."""
+    """Straight RGBA as a blit shows it: with the colour key and the whole Surface's alpha."""
     import pygame
 
-    opacity = surface.get_alpha()
-    if opacity not in (None, 255):
-        # SDL would darken the colours too, by blending them with the clear layer's black.
-        surface = surface.copy()
-        surface.set_alpha(255)
+    # Without blending, a blit copies the pixels that are not keyed out, and darkens none of them.
+    source = surface.copy()
+    source.set_clip(None)
+    source.set_alpha(None)
+    if source.get_colorkey() is None:  # The copy of a Surface with an alpha channel loses its key.
+        source.set_colorkey(surface.get_colorkey())
+    if not surface.get_flags() & pygame.SRCALPHA and surface.get_masks()[3]:
+        source.fill((0, 0, 0, 255), special_flags=pygame.BLEND_RGBA_MAX)  # A blit ignores alpha.
     layer = pygame.Surface(surface.get_size(), pygame.SRCALPHA)
-    layer.blit(surface)
+    layer.blit(source)
     rgba = np.frombuffer(bytearray(pygame.image.tobytes(layer, "RGBA")), np.uint8)
-    if opacity not in (None, 255):
+    if (opacity := surface.get_alpha()) not in (None, 255):
         rgba[3::4] = blending.scaled(rgba[3::4], np.array(opacity, np.uint8))
     return rgba.reshape(layer.height, layer.width, 4)
 

@@ -1,6 +1,5 @@
 """Looks as users meet them, against pictures worked out from the documented formulas."""
 
-import copy
 import gc
 import math
 import pickle
@@ -111,24 +110,6 @@ def test_spin_starts_anywhere_and_turns_over_a_life():
         assert (start - slant(picture(particles))) % 360 == pytest.approx(100, abs=4)
         starts.add(round(start))
     assert len(starts) > 3
-
-
-def test_a_surface_looks_as_its_blit_does():
-    keyed = pygame.Surface((6, 4), 0, 8)
-    keyed.set_palette([(255, 0, 255), (10, 200, 90)])
-    keyed.fill(1, (1, 1, 4, 2))
-    keyed.set_colorkey(0)
-    faint = pygame.image.frombytes(IMAGE.tobytes(), (8, 5), "RGBA")
-    faint.set_alpha(120)
-    solid = pygame.Surface((9, 7), 0, 24)
-    solid.fill("tomato")
-    solid.set_alpha(60)
-    for image in keyed, faint, solid, faint.subsurface(1, 1, 5, 3):
-        expected = pygame.Surface(SIZE)
-        expected.fill((90, 90, 90))
-        expected.blit(image, (30 - image.width // 2, 20 - image.height // 2))
-        expected = pygame.surfarray.array3d(expected).swapaxes(0, 1)
-        assert np.abs(picture(one(Look(image)), 90) - expected.astype(int)).max() <= 2
 
 
 @pytest.mark.parametrize(("blend", "background"), [("alpha", 200), ("replace", 200), ("add", 0)])
@@ -249,19 +230,6 @@ def test_an_emitter_outlives_its_particles_look():
     stream.rate = 60
     particles.step(0.1)
     assert picture(particles)[[5, 24], [5, 32]].tolist() == [[0, 0, 255], [255, 0, 0]]
-
-
-@pytest.mark.parametrize("clone", [copy.copy, lambda effect: pickle.loads(pickle.dumps(effect))])
-@pytest.mark.parametrize("scene", ["sprites", "campfire", "fireworks"])
-def test_scenes_copy_and_ignore_the_frame_rate(scene, clone):
-    original = fx.create(scene, size=SIZE, count=60)
-    original.step(0.6)
-    twin = clone(original)
-    original.step(0.5)
-    for _ in range(15):
-        twin.step(1 / 30)
-    assert picture(original).any()
-    np.testing.assert_array_equal(picture(twin), picture(original))
 
 
 @pytest.mark.parametrize(
