@@ -36,14 +36,16 @@ lint: build
 vectorised: build
 	$(BIN)/python tools/check_vectorised.py $(ONLY)
 
-# asv exits with 2 if cases failed. That still leaves results, and the report names the failures.
+# asv exits with 2 if cases failed. The report then names them, unless there is nothing else to show.
 bench: build
-	@$(BIN)/asv run $(ASV_OPTIONS); status=$$?; \
-	case $$status in \
-		0) $(BIN)/fx report ;; \
-		2) $(BIN)/fx report; echo "Some cases failed: see above, or the report." >&2; exit 2 ;; \
-		*) echo "asv stopped with the error above, so no report was written." >&2; exit $$status ;; \
-	esac
+	@rm -f .asv/saved; $(BIN)/asv run $(ASV_OPTIONS); status=$$?; \
+	if [ ! -e .asv/saved ]; then \
+		echo "asv saved no figure of fx's, so no report was written: see above for why." >&2; \
+	else \
+		$(BIN)/fx report || exit; \
+		[ $$status = 0 ] || echo "Some cases failed: see above, or the report." >&2; \
+	fi; \
+	exit $$status
 
 # In a copy, so that the slow build never ends up in a benchmark. Needs GCC on Linux.
 sanitize: .venv/installed

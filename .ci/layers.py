@@ -1,4 +1,4 @@
-"""Fail if an import or a cimport points up the layers, or from one effect to another."""
+"""Fail if an import or a cimport points up the layers, or across between effects or front ends."""
 
 import re
 import sys
@@ -7,8 +7,17 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "fx"
 EFFECTS = {path.parents[1].name for path in PACKAGE.glob("*/suite/catalog.py")}
-#: From the bottom up. Whatever is not named here is a tool, and stands on top.
-LAYERS = [{"core"}, {"build", *EFFECTS}, {"registry"}, {"scenery"}]
+FRONT_ENDS = {"race", "compare", "explain", "report", "viewer"}
+#: From the bottom up. Whatever is not named here, such as cli.py, stands on top.
+LAYERS = [
+    {"core"},
+    {"build", "files", "units", *EFFECTS},
+    {"registry"},
+    {"scenery", ""},  # The empty name is the package itself, with its public names.
+    {"measure", "plugins"},
+    {"columns", "options", "terminal"},
+    FRONT_ENDS,
+]
 IMPORT = re.compile(r"^\s*(?:from (\S+) c?import (\([^)]*\)|.*)|c?import (\S+))", re.MULTILINE)
 
 
@@ -36,6 +45,8 @@ def fault(path: Path, name: str) -> str | None:
         return "imports point down"
     if other != own and {own, other} <= EFFECTS:
         return "effects do not import each other"
+    if other != own and {own, other} <= FRONT_ENDS:
+        return "front ends do not import each other"
     if "kernels" in path.parts and defines_effect(name):
         return "kernels do not import their public class"
     return None

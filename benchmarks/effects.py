@@ -1,7 +1,7 @@
 """The suite as asv sees it: a benchmark for each name in the plan, over a grid of its cases.
 
-`asv run` has asv_plugin.py measure these many to a process. The methods here measure one case in a
-process of its own, which is how `asv profile` and `asv run --profile` need it.
+`asv run` has asv_plugin.py measure these many to a process. asv itself calls these methods only
+to profile a case, or to find its process's peak memory.
 """
 
 from collections import defaultdict
@@ -28,19 +28,12 @@ class _Planned:
     rounds = PROCESSES
     number = repeat = min_run_count = 1
     warmup_time = 0
-    elapsed = 0.0
-
-    def timer(self):
-        """A clock that only a benchmark advances, by the time that it measured."""
-        return self.elapsed
 
 
 def _benchmark(name, jobs):
     def benchmark(self, parameter, impl):
         cell = plan.Cell(name, parameter, impl)
-        value = jobs[cell].run(judged=True)[cell] if cell in jobs else float("nan")
-        self.elapsed += value
-        return value
+        return jobs[cell].run(judged=False)[cell] if cell in jobs else float("nan")
 
     metric = next(iter(jobs)).metric
     benchmark.params = [list(dict.fromkeys(axis)) for axis in list(zip(*jobs, strict=True))[1:]]

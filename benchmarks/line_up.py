@@ -7,8 +7,7 @@ of each ladder runs away from home.
 
 from functools import cache
 
-from fx.measure.standings import PEERS
-from fx.measure.workloads import AUTO, FLOOR, QUICK, SUITE, Workload
+from fx.measure.workloads import AUTO, FLOOR, PEERS, QUICK, SUITE, Workload
 from fx.scenery import SCENES
 
 INTERPRETED = ("python", "numpy")
@@ -52,12 +51,19 @@ def cold(load: Workload) -> list[str]:
         return warm(load)
     # Beyond what numpy can draw, a peer's frame is too long for a cold start to show in it.
     is_short = load.kind.work(load.pixels, load.count) <= load.kind.hopeless_beyond["numpy"]
-    peers = [record.name for record in _records(load) if record.backend in PEERS and is_short]
-    return [*peers, AUTO] if load in SUITE else []
+    return [*(_peers(load) if is_short else []), AUTO] if load in SUITE else []
+
+
+def in_a_game(load: Workload) -> list[str]:
+    """`auto` and the peers. A Surface is always 32-bit, so a wide workload would be a repeat."""
+    return [*_peers(load), AUTO] if load in SUITE and not load.wide else []
 
 
 def threaded(load: Workload) -> list[str]:
-    return [AUTO] if load in SUITE and load.size[1] >= 720 else []
+    # Older commits' records lack this field.
+    rungs = [record.name for record in _records(load) if vars(record).get("threaded")]
+    is_large = load in SUITE and load.size[1] >= 720
+    return [name for name in warm(load) if name in rungs] + [AUTO] * is_large
 
 
 def setting_up(load: Workload) -> list[str]:
@@ -74,7 +80,7 @@ def through_an_explosion(load: Workload) -> list[str]:
 
 
 def peaks() -> list[Workload]:
-    """Those on which a whole process's memory is measured."""
+    """The workloads on which a whole process's memory is measured."""
     return list(dict.fromkeys(_first(load.effect) for load in SUITE))
 
 
@@ -102,6 +108,10 @@ def _compiled(load: Workload) -> list[str]:
     if load.name in WITHOUT_SHORT_RUNGS:
         records = [record for record in records if record.source.parent.name != "ladder"]
     return [record.name for record in records]
+
+
+def _peers(load: Workload) -> list[str]:
+    return [record.name for record in _records(load) if record.backend in PEERS]
 
 
 def _best(load: Workload) -> list[str]:

@@ -1,19 +1,18 @@
 """What the suite measures, all of it taken from the registry and the scenes."""
 
+import math
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 from statistics import median
 from time import perf_counter
 from typing import NamedTuple
 
 from fx import plugins
 from fx.core.threads import available_threads
-from fx.measure import battery, capacity, explosion, pixels, timing
+from fx.measure import battery, capacity, explosion, memory, pixels, timing
 from fx.measure.asv_files import SUITE as MODULE
 from fx.measure.asv_files import metric_of, versioned
-from fx.measure.contention import Waiting
-from fx.measure.referee import Referee
 from fx.measure.results import Measurement
 from fx.measure.workloads import AUTO, FLOOR, PEERS, Workload, enter_peers
 from fx.scenery import SCENES
@@ -24,7 +23,7 @@ from .targets import TARGETS
 #: A process takes the median of this many samples, or of those that fit in these seconds.
 SAMPLES, SECONDS = 3, 0.03
 EMIT_COUNTS = (10, 100_000)
-WAITING = Waiting()
+QUALITY = [f"Quality.track_{metric}" for metric in ("error", *memory.Memory._fields)]
 
 
 class Cell(NamedTuple):
@@ -60,7 +59,7 @@ class Job(NamedTuple):
 
 
 def jobs() -> Iterator[Job]:
-    """Those that share a referee come together."""
+    """Jobs that share a referee come together."""
     for load in line_up.workloads():
         yield from _on_workload(load)
     yield from _on_pools()
@@ -69,8 +68,7 @@ def jobs() -> Iterator[Job]:
             yield _capacity(load, impl)
     yield from _put_a_pixel()
     for name, target in TARGETS.items():
-        cell = Cell("Targets.time_target", name, AUTO)
-        yield Job([cell], lambda _, target=target: [target()])
+        yield Job([Cell("Targets.time_target", name, AUTO)], partial(_target, target))
     yield from _compiling()
 
 
@@ -89,43 +87,47 @@ def _on_workload(load: Workload) -> Iterator[Job]:
         if impl == FLOOR:
             yield job(["Frames.time_frame"], _frames, impl)
         else:
-            figures = ["Frames.time_frame", "Quality.track_error", "Quality.track_bytes"]
-            yield job(figures, _frames, impl, quality=True)
+            yield job(["Frames.time_frame", *QUALITY], _frames, impl, quality=True)
     for impl in line_up.setting_up(load):
         yield job(["Start.time_setup"], _setup, impl)
     for impl in line_up.in_phases(load):
         yield job(["Phases.time_step", "Phases.time_draw"], _frames, impl, phases=("step", "draw"))
     for impl in line_up.threaded(load) if available_threads() > 1 else []:
         yield job(["Threads.time_threaded"], _frames, impl, threads=available_threads())
+    for impl in line_up.in_a_game(load):
+        yield job(["Frames.time_game"], _frames, impl, metric="game")
     for impl in line_up.cold(load):
-        yield job(["Frames.time_cold"], _frames, impl, cold=True)
+        yield job(["Frames.time_cold"], _frames, impl, metric="cold")
 
 
-def _frames(load, impl, judged, phases=("frame",), threads=1, cold=False, quality=False):
-    trial = timing.Trial(load, impl, threads, cold, _referee(load, cold) if judged else None)
+def _frames(load, impl, judged, phases=("frame",), threads=1, metric="frame", quality=False):
+    referee = timing.referee_of(load, metric) if judged else None
+    trial = timing.Trial(load, impl, threads, metric, referee)
 
     def sample(phase):
         seconds = trial.sample(phase)
-        trial.referee = None  # Each judged sample costs the reference two more frames.
+        trial.referee = None  # Each judged sample costs the reference another frame.
         return seconds
 
     for phase in phases:
-        yield _median(partial(sample, phase), threads)
+        yield _median(partial(sample, phase))
     if quality:
-        yield from (trial.error, trial.nbytes)
+        yield trial.error
+        yield from memory.measure(load, impl, trial.effect) if judged else (math.nan,) * 3
 
 
-@lru_cache(maxsize=1)
-def _referee(load, cold):
-    return Referee(load, cold)
-
-
-def _median(sample, threads=1):
+def _median(sample):
     samples, deadline = [], perf_counter() + SECONDS
-    with WAITING if threads == 1 else Waiting():
-        while not samples or (len(samples) < SAMPLES and perf_counter() < deadline):
-            samples.append(sample())
+    while not samples or (len(samples) < SAMPLES and perf_counter() < deadline):
+        samples.append(sample())
     return median(samples)
+
+
+def _target(target, judged):
+    try:
+        return [target()]
+    except AttributeError, TypeError:  # An older commit lacks a name or an argument that it uses.
+        return [math.nan]
 
 
 def _setup(load, impl, judged):
@@ -136,13 +138,16 @@ def _emit(count, impl, judged):
     return [_median(partial(timing.time_emit, count, impl))]
 
 
-def _picked(cells, measurements: Iterable[Measurement]):
-    found = {each.case: each for each in measurements}
-    for cell in cells:
-        measurement = found[cell.metric, str(cell.parameter), cell.impl]
-        if measurement.failure:
-            raise AssertionError(f"{cell.impl}: {measurement.failure}")
-        yield measurement.value
+def _job(cells, measure: Callable[[], Iterable[Measurement]], entrant=None) -> Job:
+    def values(judged):
+        found = {each.case: each for each in measure()}
+        for cell in cells:
+            measurement = found[cell.metric, str(cell.parameter), cell.impl]
+            if measurement.failure:
+                raise AssertionError(f"{cell.impl}: {measurement.failure}")
+            yield measurement.value
+
+    return Job(cells, values, entrant)
 
 
 def _on_pools() -> Iterator[Job]:
@@ -150,25 +155,21 @@ def _on_pools() -> Iterator[Job]:
     axes = {
         "Explosion.track_explosion": explosion.MOMENTS,
         "Explosion.track_lifetime": explosion.MOMENTS,
-        "Pools.track_pool": explosion.STAGES,
     }
     for impl in line_up.through_an_explosion(load):
         cells = [Cell(name, value, impl) for name, axis in axes.items() for value in axis]
-        measure = partial(_explode, cells, impl)
-        yield Job(cells, measure, (load.effect, impl))
+        yield _job(cells, partial(explosion.measure, impl), (load.effect, impl))
+        cells = [Cell("Pools.track_pool", stage, impl) for stage in explosion.STAGES]
+        yield _job(cells, partial(explosion.measure_pool, impl), (load.effect, impl))
     for impl in load.kind.showcase:
         for count in EMIT_COUNTS:
             cell = Cell("Emit.time_emit", count, impl)
             yield Job([cell], partial(_emit, count, impl), (load.effect, impl))
 
 
-def _explode(cells, impl, judged):
-    return _picked(cells, explosion.measure(impl))
-
-
 def _capacity(load, impl) -> Job:
     cell = Cell("Capacity.track_capacity", load.name.partition(" n=")[0], impl)
-    return Job([cell], lambda _: _picked([cell], capacity.measure(load, impl)), (load.effect, impl))
+    return _job([cell], partial(capacity.measure, load, impl), (load.effect, impl))
 
 
 def _put_a_pixel() -> Iterator[Job]:
@@ -178,7 +179,7 @@ def _put_a_pixel() -> Iterator[Job]:
         for workload in workloads
         for impl in impls
     ]
-    yield Job(cells, lambda _: _picked(cells, pixels.measure()))
+    yield _job(cells, pixels.measure)
 
 
 def _compiling() -> Iterator[Job]:

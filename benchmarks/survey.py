@@ -1,48 +1,38 @@
-"""One process of a run: it measures many cases, and tells asv_plugin.py of each as it goes."""
+"""What asv_plugin.py asks of a worker, which measures many cases in one process."""
 
-import json
-import sys
-from pathlib import Path
+import traceback
 from time import perf_counter
 
 import numpy as np
-from asv_runner._aux import set_cpu_affinity_from_params
 from msgspec import to_builtins
 
-from fx.core.cpu import build_info
-from fx.measure import failures, fingerprint
+from fx.measure import failures, sources, stopwatch
 
 from . import plan
 
 #: glibc asks the system afresh for each large array, until it has seen one as large freed.
 WARM_HEAP_BYTES = 30 << 20
+JOBS = list(plan.jobs())
 
 
-def main(request_file):
-    request = json.loads(Path(request_file).read_text("utf-8"))
+def choose(cells):
+    """The jobs that give these cells, each as its number and its cells, and a run's other facts."""
+    wanted = set(map(tuple, cells))
+    keys = [[cell.key for cell in job.cells if cell.key in wanted] for job in JOBS]
+    chosen = [(number, each) for number, each in enumerate(keys) if each]
+    about = sources.describe(filter(None, (JOBS[number].entrant for number, _ in chosen)))
+    is_complete = sum(map(len, keys)) == sum(len(job.cells) for job in JOBS)
+    return chosen, to_builtins(about) | {"complete": is_complete}
 
-    def tell(event, value):
-        print(f"\n{request['mark']}{json.dumps([event, value])}", flush=True)
 
-    set_cpu_affinity_from_params(request)
+def measure(number, cells, judged):
+    """A value for each cell or else why there is none, the job's seconds, and the stopwatch's."""
     np.empty(WARM_HEAP_BYTES, np.uint8)  # Or numpy's times would depend on what ran before.
-    wanted = set(map(tuple, request["cells"]))
-    chosen = [(job, [c.key for c in job.cells if c.key in wanted]) for job in plan.jobs()]
-    is_complete = all(len(keys) == len(job.cells) for job, keys in chosen)
-    chosen = [(job, keys) for job, keys in chosen if keys]
-    about = fingerprint.describe(job.entrant for job, _ in chosen if job.entrant)
-    tell("about", to_builtins(about) | {"machine": build_info(), "complete": is_complete})
-    tell("planned", [key for _, keys in chosen for key in keys])
-    for job, keys in chosen:
-        tell("began", keys)
-        start = perf_counter()
-        try:
-            values = {cell.key: value for cell, value in job.run(request["judged"]).items()}
-            tell("found", [[values[key] for key in keys], perf_counter() - start])
-        except failures.ANY as error:
-            tell("failed", failures.explain(error))
-    tell("ended", [plan.WAITING.elapsed, plan.WAITING.computed])
-
-
-if __name__ == "__main__":
-    main(sys.argv[1])
+    start = perf_counter()
+    try:
+        values = {cell.key: value for cell, value in JOBS[number].run(judged).items()}
+        found = [values[tuple(cell)] for cell in cells]
+    except failures.ANY as error:
+        traceback.print_exc()
+        found = failures.explain(error)
+    return found, perf_counter() - start, stopwatch.take_totals()

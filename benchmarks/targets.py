@@ -4,30 +4,18 @@ They come in groups, in which a figure means most beside the others.
 """
 
 from functools import partial
-from itertools import cycle, islice
+from itertools import cycle
 from statistics import median
-from time import perf_counter
 
 import numpy as np
 
 import fx
-from fx.measure.script import FRAME, UNEVEN
-from fx.measure.timing import no_collection
-from fx.scenery.scene import FULL_HD, SVGA
+from fx.measure.script import CLOCK, FRAME, UNEVEN, surface
+from fx.measure.stopwatch import frames, per_call, seconds
+from fx.measure.timing import sweep_caches
+from fx.scenery.scene import FULL_HD, HD, SVGA
 
 LONG_LIFE = 1000
-
-
-def _each(action, times):
-    """The mean of a sample, in the middle one of three."""
-    means = []
-    for _ in range(3):
-        with no_collection():
-            start = perf_counter()
-            for _ in range(times):
-                action()
-            means.append((perf_counter() - start) / times)
-    return median(means)
 
 
 def _screen(size):
@@ -38,7 +26,7 @@ def _particles(size=SVGA, **rules):
     return fx.Particles(size, seed=0, threads=1, **rules)
 
 
-def frame_of_100_000(steps=(FRAME,), field=False, tiles=False):
+def frame_of_100_000(steps=(FRAME,), field=False, tiles=False, wind=False):
     particles, screen, steps = _particles(gravity=(0, 100)), _screen(SVGA), cycle(steps)
     particles.emit(100_000, (0, 0), (0, 60), life=LONG_LIFE, area=fx.Rectangle(800, 400))
     if field:
@@ -50,10 +38,12 @@ def frame_of_100_000(steps=(FRAME,), field=False, tiles=False):
     particles.warm_up(1)
 
     def frame():
+        if wind:
+            particles.velocities += (0.01, 0)
         particles.step(next(steps))
         particles.draw(screen)
 
-    return _each(frame, 30)
+    return per_call(frame, 30)
 
 
 def step_of_200_emitters():
@@ -61,25 +51,27 @@ def step_of_200_emitters():
     for number in range(200):
         particles.emitter(60, (4 * number, 300), life=0.25)
     particles.warm_up(1)
-    return _each(particles.step, 60)
+    return per_call(particles.step, 60)
 
 
 def stopping_half_of_40_000():
     particles = _particles()
     emitters = [particles.emitter(1, (400, 300)) for _ in range(40_000)]
-    start = perf_counter()
-    for emitter in islice(emitters, 0, None, 2):
-        emitter.stop()
-    particles.step()
-    return perf_counter() - start
+
+    def stop():
+        for emitter in emitters[::2]:
+            emitter.stop()
+        particles.step()
+
+    return seconds(stop)
 
 
 def emitting_one():
-    return _each(partial(_particles().emit, 1, (400, 300)), 300)
+    return per_call(partial(_particles().emit, 1, (400, 300)), 300)
 
 
 def adding_one():
-    return _each(partial(_particles().add, [(400, 300)], (10, 0), 1), 300)
+    return per_call(partial(_particles().add, [(400, 300)], (10, 0), 1), 300)
 
 
 def launching_each():
@@ -89,20 +81,74 @@ def launching_each():
         particles.clear()
         particles.emit(100_000, (400, 300), speed=(0, 240), angle=(0, 360), life=(1, 2))
 
-    return _each(launch, 3) / 100_000
+    return per_call(launch, 3) / 100_000
 
 
 def growing_to_a_million(summary):
-    """Of the frames in the second half of the growth."""
-    particles, screen, frames = _particles(FULL_HD), _screen(FULL_HD), []
+    """A summary of the frames in the second half of the growth."""
+    particles, screen = _particles(FULL_HD), _screen(FULL_HD)
     particles.emitter(1e6, (0, 0), (0, 60), life=LONG_LIFE, area=fx.Rectangle(*FULL_HD))
-    with no_collection():
-        for _ in range(60):
-            start = perf_counter()
-            particles.step()
+    return summary([frames(particles, screen, [FRAME]) for _ in range(60)][30:])
+
+
+def _sprites(count, seed=0, **look):
+    particles = fx.Particles(HD, walls=True, restitution=1, seed=seed, threads=1)
+    glow = fx.Look("glow", ["white", "orange"], size=16, **look)
+    particles.emit(count, (0, 0), (0, 60), life=LONG_LIFE, area=fx.Rectangle(*HD), look=glow)
+    return particles
+
+
+def systems_of_sprites(systems, count, **look):
+    everyone = [_sprites(count, seed, **look) for seed in range(systems)]
+    screen, steps = surface(HD), cycle(CLOCK)
+
+    def frame():
+        dt = next(steps)
+        for particles in everyone:
+            particles.step(dt)
             particles.draw(screen)
-            frames.append(perf_counter() - start)
-    return summary(frames[30:])
+
+    return per_call(frame, 6)
+
+
+def sprites_on_a_cleared_surface(flags=0):
+    """The clearing is not timed."""
+    import pygame
+
+    particles, layer = _sprites(4_500, blend="alpha"), pygame.Surface(HD, flags, 32)
+    return _after(partial(layer.fill, 0), partial(frames, particles, layer, CLOCK[:1]))
+
+
+def sprites_on_a_cleared_layer():
+    import pygame
+
+    return sprites_on_a_cleared_surface(pygame.SRCALPHA)
+
+
+def ten_sprites(prepare=lambda: None):
+    return _after(prepare, partial(frames, _sprites(10), surface(HD), CLOCK[:1]))
+
+
+def filling_one_pixel(prepare=lambda: None):
+    return _after(prepare, partial(seconds, partial(surface(HD).fill, 1, (9, 9, 1, 1))))
+
+
+def _after(prepare, time):
+    times = []
+    for _ in range(15):
+        prepare()
+        times.append(time())
+    return median(times)
+
+
+def goo_of_2_000(radii=False, colors=False, subpixel=False):
+    random = np.random.default_rng(0)
+    places = random.uniform((0, 0), HD, (2_000, 2))
+    # Radii from 12 to 34 cover the same area as 24 does.
+    radius = random.uniform(12, 34, 2_000) if radii else 24
+    hues = random.integers(0, 256, (2_000, 3)) if colors else None
+    goo = fx.Goo(HD, places, radius, colors=hues, subpixel=subpixel, threads=1)
+    return per_call(partial(goo.draw, surface(HD)), 3)
 
 
 def making_an_equal_look():
@@ -111,12 +157,12 @@ def making_an_equal_look():
     def emit():
         particles.emit(1, (400, 300), look=fx.Look("glow", ["white", "red"], size=(8, 48)))
 
-    return _each(emit, 50)
+    return per_call(emit, 50)
 
 
 def ten_drops():
     places = np.random.default_rng(0).uniform((0, 0), FULL_HD, (10, 2))
-    return _each(partial(fx.Goo(FULL_HD, places, threads=1).draw, _screen(FULL_HD)), 50)
+    return per_call(partial(fx.Goo(FULL_HD, places, threads=1).draw, _screen(FULL_HD)), 50)
 
 
 def three_lit_charges(dark=0, parked=False):
@@ -126,7 +172,7 @@ def three_lit_charges(dark=0, parked=False):
     blobs.draw(levels)
     blobs.strengths[3:] = 0
     blobs.positions[3:] -= 10_000 * parked
-    return _each(partial(blobs.draw, levels), 100)
+    return per_call(partial(blobs.draw, levels), 100)
 
 
 TARGETS = {
@@ -134,6 +180,21 @@ TARGETS = {
     "frame of 100,000 particles, uneven dt": partial(frame_of_100_000, UNEVEN),
     "frame of 100,000 particles, one field": partial(frame_of_100_000, field=True),
     "frame of 100,000 particles, tiles": partial(frame_of_100_000, tiles=True),
+    "frame of 100,000 particles, velocities += wind": partial(frame_of_100_000, wind=True),
+    "10,000 sprites, add": partial(systems_of_sprites, 1, 10_000, blend="add"),
+    "10,000 sprites, alpha": partial(systems_of_sprites, 1, 10_000, blend="alpha"),
+    "4,500 sprites in one system": partial(systems_of_sprites, 1, 4_500),
+    "4,500 sprites in 150 systems": partial(systems_of_sprites, 150, 30),
+    "4,500 sprites on a cleared opaque Surface": sprites_on_a_cleared_surface,
+    "4,500 sprites on a cleared SRCALPHA layer": sprites_on_a_cleared_layer,
+    "frame of ten sprites": ten_sprites,
+    "frame of ten sprites, cold": partial(ten_sprites, sweep_caches),
+    "Surface.fill of one pixel": filling_one_pixel,
+    "Surface.fill of one pixel, cold": partial(filling_one_pixel, sweep_caches),
+    "2,000 drops of goo": goo_of_2_000,
+    "2,000 drops of goo, mixed radii": partial(goo_of_2_000, radii=True),
+    "2,000 drops of goo, subpixel": partial(goo_of_2_000, subpixel=True),
+    "2,000 drops of goo, a colour each": partial(goo_of_2_000, colors=True),
     "step of 200 emitters": step_of_200_emitters,
     "stopping 20,000 of 40,000 emitters": stopping_half_of_40_000,
     "emit of one particle": emitting_one,

@@ -5,7 +5,7 @@ import inspect
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.abc import MetaPathFinder
 from importlib.machinery import ExtensionFileLoader, ModuleSpec
@@ -17,6 +17,7 @@ from fx import registry
 from fx.build import plugin as compiler
 from fx.build.process import BuildError
 from fx.measure import failures
+from fx.measure.workloads import PEERS, enter_peers
 
 #: The plugins loaded so far, newest first.
 _files: list[Path] = []
@@ -34,17 +35,20 @@ def loaded() -> list[Path]:
     return [*_files, *_compiled_from, *_neighbours().values()]
 
 
-def load(path: Path) -> list[str]:
+def load(path: Path, binaries: Mapping[str, str] = {}) -> list[str]:
     """Run a file, and return the names that it entered in the race.
 
     One that never calls `register`, such as a copy of a rung, is entered under its file's name.
+    `binaries` are ready builds of a .pyx, by the name of its module.
     """
     path = path.resolve()
+    if any(f"{library}-".encode() in path.read_bytes() for library in PEERS):
+        enter_peers()  # It may name one as its parent.
     before = _entered()
     try:
         _refuse_utf16(path)
         with _beside(path):
-            module = _run(path)
+            module = _run(path, binaries)
         if _entered() == before:
             _enter_its_kernel(module, path)
     except BuildError:
@@ -66,12 +70,12 @@ def _refuse_utf16(path: Path) -> None:
         raise ValueError("it is saved as UTF-16, which Python cannot read: save it as UTF-8")
 
 
-def _run(path: Path) -> ModuleType:
+def _run(path: Path, binaries: Mapping[str, str]) -> ModuleType:
     # A file may have any name, even a library's. But Cython finds a module's .pxd by its name.
     own_name = path.suffix == ".pyx" and path.with_suffix(".pxd").exists()
     name = path.stem if own_name else "fx_plugin_" + re.sub(r"\W", "_", path.stem, flags=re.ASCII)
     if path.suffix == ".pyx":
-        spec = _CythonLoader.spec(name, path)
+        spec = _CythonLoader.spec(name, path, binaries.get(name))
         module = sys.modules[name] = module_from_spec(spec)
         assert spec.loader
         spec.loader.exec_module(module)
@@ -133,8 +137,8 @@ class _CythonLoader(ExtensionFileLoader):
     source: Path
 
     @classmethod
-    def spec(cls, name: str, source: Path) -> ModuleSpec:
-        binary, sources = compiler.build(source, name)
+    def spec(cls, name: str, source: Path, built: str | None = None) -> ModuleSpec:
+        binary, sources = (Path(built), set()) if built else compiler.build(source, name)
         _compiled_from.update(sources)
         loader = cls(name, str(binary))
         loader.source = source

@@ -9,9 +9,6 @@ from contextlib import contextmanager
 from rich import progress as bars
 from rich.console import Console
 
-#: Told what is starting now, and how many steps are done of how many.
-Progress = Callable[[str, int, int], None]
-
 _AS_ASCII = {"µ": "u", "±": "+-", "“": '"', "”": '"'}
 #: Controls, lone surrogates, and marks that turn the direction of the text.
 _UNPRINTABLE = ("Cc", "Cs", "Cf", "Zl", "Zp")
@@ -25,7 +22,8 @@ def console(stderr: bool = False) -> Console:
 
 
 @contextmanager
-def progress() -> Iterator[Progress]:
+def progress() -> Iterator[Callable[[str, int, int], None]]:
+    """Yield a function to call with what is starting, and the steps done and in all."""
     errors = console(stderr=True)
     columns = (
         bars.BarColumn(20),

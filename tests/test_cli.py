@@ -83,7 +83,7 @@ def test_a_race_replaces_neither_its_plugin_nor_results_with_none(run, tmp_path,
 def test_auto_cold_and_json_down_a_pipe(run):
     raced = run("race blobs --impl auto --cold --json /dev/stdout", PYTHONIOENCODING="ascii")
     metrics = [entry["metric"] for entry in json.loads(raced.stdout)["measurements"]]
-    assert metrics == ["frame", "cold", "error", "bytes"]
+    assert metrics == ["frame", "error", "bytes", "frame_peak", "setup_peak", "game", "cold"]
     assert re.search(r"auto +[\d.]+ [um]s +[\d.]+ [um]s .*auto chose cython-", raced.stderr, re.S)
 
 

@@ -5,14 +5,10 @@ from pathlib import Path
 
 from fx import registry
 from fx.core import arguments
-from fx.measure import battery, failures, fingerprint
-from fx.measure.pairs import Match
-from fx.measure.referee import Referee
-from fx.measure.standings import PEERS
-from fx.measure.timing import Trial
-from fx.measure.workloads import AUTO, FLOOR, QUICK, Workload
+from fx.measure import failures, sources, timing
+from fx.measure.results import Case, Progress
+from fx.measure.workloads import AUTO, FLOOR, PEERS, QUICK, Workload
 from fx.scenery import SCENES
-from fx.terminal import Progress
 
 
 def choose(
@@ -21,8 +17,8 @@ def choose(
     count: int | None,
     patterns: Sequence[str],
     changed: set[Path],
-) -> list[Match]:
-    """Those that match, or else `auto` and every implementation whose files have `changed`.
+) -> list[tuple[Workload, str]]:
+    """The cases that match, or else `auto` and every implementation whose files have `changed`.
 
     `auto` is timed on every scene, and any other on the first that it can run.
     """
@@ -35,27 +31,25 @@ def choose(
             if name not in (FLOOR, AUTO) and (name in patterns or not load.is_hopeless(name)):
                 homes.setdefault((load.effect, name), load)
     named = registry.select(patterns, [AUTO, *dict.fromkeys(name for _, name in homes)])
-    matches = [Match(load, AUTO) for load in loads if AUTO in named or not patterns]
+    chosen = [(load, AUTO) for load in loads if AUTO in named or not patterns]
     for (_, name), load in homes.items():
         record = load.kind.catalog[name]
-        is_ours = record.backend not in PEERS
-        if name in named or (
-            not patterns and is_ours and changed & fingerprint.kernel_files(record)
-        ):
-            matches.append(Match(load, name, optional=not patterns, peer=not is_ours))
-    return matches
+        is_edited = record.backend not in PEERS and changed & sources.kernel_files(record)
+        if name in named or (is_edited and not patterns):
+            chosen.append((load, name))
+    return chosen
 
 
-def verify(matches: Sequence[Match], progress: Progress) -> None:
-    """An edit that breaks the picture must not pass for a gain."""
-    loads = dict.fromkeys(match.workload for match in matches if not match.dropped)
-    for done, load in enumerate(loads):
-        progress(f"verifying {load.name}", done, len(loads))
-        referee = Referee(load)
-        for match in matches:
-            if match.workload == load and not match.dropped:
-                try:
-                    battery.run(load.effect, match.impl)
-                    Trial(load, match.impl, referee=referee).sample()
-                except failures.ANY as error:
-                    match.drop(failures.explain(error), failed=True)
+def verify(cases: Sequence[Case], progress: Progress) -> list[Case]:
+    """Fail the cases that the working tree draws wrong: such an edit must not pass for a gain."""
+    verified: list[Case] = []
+    order = [case.workload for case in cases]
+    for case in sorted(cases, key=lambda case: order.index(case.workload)):
+        progress(f"verifying {case.workload}", len(verified), len(cases))
+        try:
+            if case.ratio:
+                timing.verify(Workload.parse(case.workload), case.impl)
+            verified.append(case)
+        except failures.ANY as error:
+            verified.append(Case(case.workload, case.impl, "failed", failures.explain(error)))
+    return verified

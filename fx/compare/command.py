@@ -40,7 +40,7 @@ def compare(
 ) -> None:
     """Time the working tree against a commit, by default HEAD. Exits 1 if anything is slower."""
     from fx.compare import table
-    from fx.measure.fingerprint import PACKAGE
+    from fx.measure.sources import PACKAGE
 
     with ExitStack() as stack:
         file = stack.enter_context(replacing(json_path, [PACKAGE])) if json_path else None
@@ -69,28 +69,32 @@ def _compare(
 ) -> Comparison:
     from fx.compare import cases, trees
     from fx.measure import pairs
-    from fx.measure.contention import Waiting
-    from fx.measure.fingerprint import ROOT
+    from fx.measure.process import Side
     from fx.measure.results import Comparison, describe_machine
-    from fx.measure.workloads import enter_peers
+    from fx.measure.sources import ROOT
+    from fx.measure.stopwatch import Totals
+    from fx.measure.workloads import AUTO, enter_peers
 
     base, head = trees.commit(ROOT, revision), trees.commit(ROOT, "HEAD")
     if patterns:
         enter_peers(patterns)
-    matches = cases.choose(scene, size, count, patterns, trees.changed_files(ROOT, base))
+    chosen = cases.choose(scene, size, count, patterns, trees.changed_files(ROOT, base))
     if not trees.place_of(ROOT, base).exists():
         click.echo(f"Building {base.hash[:8]}. This is done once.", err=True)
-    before, waiting = trees.built(ROOT, base), Waiting()
+    before, after, totals = Side(trees.built(ROOT, base)), Side(ROOT), Totals()
+    matches = [
+        pairs.Match(workload, impl, before, after, optional=impl != AUTO and not patterns)
+        for workload, impl in chosen
+    ]
     with terminal.progress() as progress:
-        risk = pairs.play(before, ROOT, matches, waiting, progress)
-        cases.verify(matches, progress)
+        found = cases.verify(pairs.play(matches, progress, totals=totals), progress)
     return Comparison(
         date=datetime.now(UTC),
         machine=describe_machine(),
-        waiting=waiting.share,
+        waiting=totals.waiting,
         base=base,
         head=head,
         dirty=bool(trees.changed_files(ROOT, head)),
         confidence=1 - pairs.RISK,
-        cases=[match.result(risk) for match in matches],
+        cases=found,
     )

@@ -14,9 +14,7 @@ STYLES = {"faster": "green", "slower": "red", "failed": "red", None: "dim"}
 def show(comparison: Comparison, console: Console) -> None:
     base, cases = comparison.base, comparison.cases
     print_text(console, f"The working tree against {base.hash[:8]} ({base.subject})", "bold")
-    order = list(dict.fromkeys(case.workload for case in cases))
-    timed = sorted((case for case in cases if case.ratio), key=lambda c: order.index(c.workload))
-    if timed:
+    if timed := [case for case in cases if case.ratio]:
         console.print()
         print_table(console, _columns(timed), [STYLES.get(case.verdict, "") for case in timed])
         console.print()

@@ -4,13 +4,14 @@ import os
 import shutil
 import sys
 import zipfile
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
 from filelock import FileLock
 
 from fx.build.process import run_python
-from fx.measure import fingerprint, git
+from fx.measure import git, sources
 from fx.measure.results import Commit
 
 #: What a build is made from, and the settings that change it.
@@ -20,12 +21,10 @@ KEPT_BUILDS = 8
 
 
 def commit(checkout: Path, revision: str) -> Commit:
-    if not git.ask(checkout, "ls-files", "setup.py"):
-        raise ValueError(f"fx compare needs git and a checkout of fx, and {checkout} is not one")
-    name = git.ask(checkout, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
-    if not name[:1].isalnum():
-        raise ValueError(f"{revision!r} is not a commit in {checkout}")
-    return git.commits(checkout, "--max-count=1", name.strip())[0]
+    with suppress(git.NoRepository):
+        if git.ask(checkout, "ls-files", "setup.py"):
+            return git.commit(checkout, revision)
+    raise ValueError(f"fx compare needs git and a checkout of fx, and {checkout} is not one")
 
 
 def changed_files(checkout: Path, since: Commit) -> set[Path]:
@@ -38,9 +37,9 @@ def changed_files(checkout: Path, since: Commit) -> set[Path]:
 
 def place_of(checkout: Path, wanted: Commit) -> Path:
     """Commits that differ only in their docs or tests share a build."""
-    sources = git.ask(checkout, "ls-tree", wanted.hash, "--", *BUILT_FROM)
+    files = git.ask(checkout, "ls-tree", wanted.hash, "--", *BUILT_FROM)
     tools = [sys.version, version("Cython"), version("numpy"), *map(os.environ.get, SETTINGS)]
-    return checkout / "build" / "compare" / fingerprint.digest(repr([sources, tools]))
+    return checkout / "build" / "compare" / sources.digest(repr([files, tools]))
 
 
 def built(checkout: Path, wanted: Commit) -> Path:

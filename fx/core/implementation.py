@@ -32,6 +32,8 @@ class Implementation:
     #: For a rung that is a switch, the functions that hold the lines which the switch chooses.
     #: Each is "name" or "Class.name" in `source`, or elsewhere "fx/folder/file.pyx:name".
     chooses: tuple[str, ...] = ()
+    #: Whether threads are its point, so that it is timed on one core and on all.
+    threaded: bool = False
     #: What it can do. It refuses anything more.
     features: frozenset[str] = frozenset()
     #: The features without which it runs as its parent does, and so is not worth racing.

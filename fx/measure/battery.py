@@ -1,12 +1,19 @@
 """Hold an implementation to the checks for the features that it declares."""
 
+import math
 from functools import cache
 
 from fx.core.implementation import Implementation
 from fx.core.judge import Check, Frame, Judge, Shot, Wrong
 from fx.measure import failures
-from fx.measure.workloads import AUTO
+from fx.measure.referee import Referee
+from fx.measure.script import Screen
+from fx.measure.workloads import AUTO, Workload
 from fx.registry import KINDS
+from fx.scenery import SCENES
+
+#: A size and a count at which even pure Python has time for a whole run of consecutive frames.
+SMALL_SIZE, SMALL_COUNT = (40, 25), 60
 
 
 def run(effect: str, impl: str) -> None:
@@ -19,7 +26,7 @@ def run(effect: str, impl: str) -> None:
 @cache
 def _problem(effect: str, record: Implementation) -> str | None:
     checks = list(enumerate(KINDS[effect].battery))
-    # Those that need least come first, so that a feature is blamed only for its own faults.
+    # The checks that need least come first, so that a feature is blamed only for its own faults.
     for number, check in sorted(checks, key=lambda each: len(set(each[1].features))):
         if record.features.issuperset(check.features):
             judges = _judges(effect, number)
@@ -30,7 +37,28 @@ def _problem(effect: str, record: Implementation) -> str | None:
                 return f"lacks {lacks}: " * bool(lacks) + (
                     f"{failures.explain(error)}, when tested on {check.name}"
                 )
+    return _problem_in_a_run(effect, record)
+
+
+def _problem_in_a_run(effect: str, record: Implementation) -> str | None:
+    """On the first scene that it can run, and a steady one if there is any."""
+    scenes = [
+        name
+        for name, scene in sorted(SCENES.items(), key=lambda each: not each[1].steady)
+        if scene.effect == effect and record.needs <= scene.features <= record.features
+    ]
+    for referee in map(_referee, scenes[:1]):
+        try:
+            referee.judge_opening(referee.script.start(record.name), Screen(referee.script))
+        except failures.ANY as error:
+            return f"{failures.explain(error)} of {referee.script.workload.name}"
     return None
+
+
+@cache
+def _referee(scene: str) -> Referee:
+    workload = Workload(scene, SMALL_SIZE, min(SCENES[scene].count, SMALL_COUNT))
+    return Referee(workload, patience=math.inf)
 
 
 def _take(check: Check, record: Implementation, judges: list[Judge]) -> None:

@@ -33,7 +33,7 @@ MOST_PROBES, MOST_GROWTH = 10, 30
 PROBE = Sample(frames=4, seconds=0.02)
 
 
-def measure(workload: Workload, impl: str, judged: bool = True) -> Iterator[Measurement]:
+def measure(workload: Workload, impl: str) -> Iterator[Measurement]:
     """The largest count that was timed, and fitted. Nothing is extrapolated."""
     best: Trial | None = None
     timed: dict[int, float] = {}
@@ -44,7 +44,7 @@ def measure(workload: Workload, impl: str, judged: bool = True) -> Iterator[Meas
         if timed[count] <= FRAME:
             best = trial
         count = next_count(timed, workload.kind.most)
-    if best and judged:
+    if best:
         best.referee = Referee(best.workload)
         best.sample()
     width, height = workload.size

@@ -14,22 +14,29 @@ WORKLOAD = Workload.of("explosion")
 #: Seconds after the burst. The last are after the last death.
 MOMENTS = [quarter / 4 for quarter in range(23)]
 STAGES = ["idle", "peak", "drained"]
-#: With the untimed frame that follows each sample, a quarter of a second.
-QUARTER = Sample(frames=14, seconds=0.02)
+QUARTER = Sample(frames=15, seconds=0.02)
 
 
-def measure(impl: str, judged: bool = True) -> Iterator[Measurement]:
-    """At each of MOMENTS, bytes held and then seconds a frame; and bytes at each of STAGES."""
+def measure(impl: str) -> Iterator[Measurement]:
+    """At each of MOMENTS, the bytes that its pool holds and then the seconds that a frame takes."""
     record = partial(Measurement, impl=impl)
-    trial = Trial(WORKLOAD, impl, referee=_referee() if judged else None, length=QUARTER, lead_in=0)
-    held = []
+    trial = Trial(WORKLOAD, impl, referee=_referee(), length=QUARTER, lead_in=0)
     for moment in MOMENTS:
-        held.append(trial.effect.nbytes)
-        yield record(metric="explosion", workload=str(moment), value=held[-1])
+        yield record(metric="explosion", workload=str(moment), value=trial.effect.nbytes)
         yield record(metric="lifetime", workload=str(moment), value=trial.sample())
+
+
+def measure_pool(impl: str) -> Iterator[Measurement]:
+    """The bytes that its pool holds at each of STAGES."""
+    particles, target = WORKLOAD.create(impl), WORKLOAD.blank_frame()
+    held = []
+    for _ in MOMENTS:
+        held.append(particles.nbytes)
+        particles.step(MOMENTS[1])
+        particles.draw(target)
     idle = Particles(WORKLOAD.size, impl=impl).nbytes
     for stage, nbytes in zip(STAGES, (idle, max(held), held[-1]), strict=True):
-        yield record(metric="pool", workload=stage, value=nbytes)
+        yield Measurement(metric="pool", workload=stage, impl=impl, value=nbytes)
 
 
 @cache

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import fx
 from fx.core.judge import Wrong
-from fx.terminal import printable
 
 #: All but Ctrl-C.
 ANY = (Exception, SystemExit, GeneratorExit)
@@ -16,14 +15,15 @@ _NOT_THE_USERS = (Path(fx.__file__).parent, Path(traceback.__file__).parent)
 def explain(error: BaseException) -> str:
     """One line, which names the last place in the user's own code that was reached."""
     if isinstance(error, Wrong):
-        return printable(str(error))
+        return str(error)
     what = "".join(traceback.format_exception_only(error))
     places = [
         f" ({Path(place.filename).name}, line {place.lineno})"
         for place in traceback.extract_tb(error.__traceback__)
         if _is_users(Path(place.filename))
     ]
-    return printable(" ".join(what.split()) + "".join(places[-1:]))
+    line = " ".join(what.split()) + "".join(places[-1:])
+    return line.encode(errors="backslashreplace").decode()  # JSON cannot hold a lone surrogate.
 
 
 def _is_users(file: Path) -> bool:

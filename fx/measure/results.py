@@ -5,6 +5,7 @@ import os
 import platform
 import re
 import sys
+from collections.abc import Callable
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -14,6 +15,9 @@ from msgspec import Meta, Struct, json
 from fx.core.cpu import build_info
 
 Amount = Annotated[float, Meta(ge=0, le=sys.float_info.max)]
+
+#: Told what is starting now, and how many steps are done of how many.
+type Progress = Callable[[str, int, int], None]
 
 #: A machine was busy if timed code spent more than this share of its time waiting for a CPU.
 BUSY_BEYOND = 0.05
@@ -60,8 +64,7 @@ class Entrant(Struct, frozen=True, kw_only=True):
     #: The file that holds its loop, from "fx/" on unless it is a plugin, and a hash of its text.
     source: str
     digest: str
-    #: A hash of all the code that it runs.
-    fingerprint: str
+    fingerprint: str = ""
     plugin: bool = False
 
 

@@ -1,45 +1,45 @@
 """The quick race on the working tree: the battery, then judged samples in interleaved rounds."""
 
-import statistics
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import partial
 from time import perf_counter
+from typing import Any
 
 from fx import registry
-from fx.measure import battery, capacity, explosion, failures, fingerprint, pixels
-from fx.measure.contention import Waiting
+from fx.core.threads import available_threads
+from fx.measure import (
+    battery,
+    capacity,
+    explosion,
+    failures,
+    memory,
+    pixels,
+    sources,
+    statistics,
+    stopwatch,
+)
 from fx.measure.referee import Referee
-from fx.measure.results import Measurement, Run, describe_machine
+from fx.measure.results import Measurement, Progress, Run, describe_machine
 from fx.measure.timing import Trial
-from fx.measure.workloads import AUTO, FLOOR, Workload, entrants
+from fx.measure.workloads import AUTO, FLOOR, PEERS, Workload
 from fx.scenery import SCENES
-from fx.terminal import Progress
 
 ROUNDS = 7
 #: An entrant whose frames take this many seconds varies little, and stops after fewer rounds.
 SLOW_FRAME, FEWER_ROUNDS = 0.003, 3
+#: A game's frames are timed for this many of the fastest, and for the peers and the plugins.
+FINALISTS = 3
 
-
-@dataclass
-class _Entry:
-    """One entrant's trial and samples, by metric: "frame", and "cold" if that is asked for."""
-
-    trials: dict[str, Trial] = field(default_factory=dict)
-    samples: dict[str, list[float]] = field(default_factory=dict)
-
-    @property
-    def has_enough(self) -> bool:
-        seconds = self.samples.get("frame", [])
-        return len(seconds) >= FEWER_ROUNDS and min(seconds) > SLOW_FRAME
+type Extra = tuple[Workload, str, str, Callable[[str], Iterator[Measurement]]]
 
 
 class Race:
     """Hopeless combinations are n/a, unless asked for by their full name.
 
-    `extras` adds the explosion's life and the capacities, for the scenes that are raced.
+    `extras` adds the explosion's life and the capacities, for the scenes that are raced. `cold`
+    adds cold frames, and a game's frames for everyone.
     """
 
     def __init__(
@@ -52,24 +52,23 @@ class Race:
         with_pixels: bool = False,
     ) -> None:
         self._lines = line_up(workloads, patterns)
-        self._patterns, self._threads = patterns, threads
-        self._metrics = ["frame", "cold"] if cold else ["frame"]
+        self._patterns, self._threads, self._cold = patterns, threads, cold
         #: Everyone who takes part.
         self.names = {name for names in self._lines.values() for name in names}
-        self._extras = list(self._plan_extras()) if extras else []
+        self._extras = list(self._plan_extras(extras))
         self._with_pixels = with_pixels
         #: What a reader should know, and the results do not hold.
         self.notes: list[str] = []
         self._found: list[Measurement] = []
         self._failed: set[tuple[str, str]] = set()
-        self._waiting = Waiting()
 
     def run(self, progress: Progress = lambda what, done, total: None) -> Run:
-        total = sum(len(names) * (ROUNDS + 1) for names in self._lines.values()) + len(self._extras)
+        total = sum(len(names) * (ROUNDS + 3) for names in self._lines.values()) + len(self._extras)
         shown = 0.0
+        stopwatch.take_totals()
         for done, what in enumerate(self._steps()):
             if perf_counter() > shown + 0.1:
-                progress(what, done, total)
+                progress(what, min(done, total), total)
                 shown = perf_counter()
         cases = [(load.effect, name) for load, names in self._lines.items() for name in names]
         cases += [(load.effect, name) for load, name, _, _ in self._extras]
@@ -77,9 +76,9 @@ class Race:
             date=datetime.now(UTC),
             machine=describe_machine(),
             threads=self._threads,
-            waiting=self._waiting.share,
+            waiting=stopwatch.Totals(*stopwatch.take_totals()).waiting,
             measurements=self._found,
-            **fingerprint.describe(cases),
+            **sources.describe(cases),
         )
 
     def _steps(self) -> Iterator[str]:
@@ -96,64 +95,91 @@ class Race:
                     battery.run(workload.effect, name)
                     self._found += list(measure(name))
 
-    def _plan_extras(
-        self,
-    ) -> Iterator[tuple[Workload, str, str, Callable[[str], Iterator[Measurement]]]]:
-        scenes = {workload.scene for workload in self._lines}
-        if explosion.WORKLOAD.scene in scenes:
-            for name in filter(self.names.__contains__, explosion.WORKLOAD.entrants()):
-                yield explosion.WORKLOAD, name, "lifetime", explosion.measure
+    def _plan_extras(self, everything: bool) -> Iterator[Extra]:
+        burst, scenes = explosion.WORKLOAD, {workload.scene for workload in self._lines}
+        on_points = [names for load, names in self._lines.items() if load.effect == burst.effect]
+        for name in burst.entrants():
+            if name != FLOOR and any(name in names for names in on_points):
+                if everything and burst.scene in scenes:
+                    yield burst, name, "lifetime", explosion.measure
+                # Pure Python would take a second each, to show the same pools as numpy does.
+                if everything or burst.kind.catalog[name].backend != "python":
+                    yield burst, name, "pool", explosion.measure_pool
         for workload, names in capacity.CONTENDERS.items():
-            for name in filter(self.names.__contains__, names if workload.scene in scenes else ()):
-                yield workload, name, "capacity", partial(capacity.measure, workload)
+            for name in filter(self.names.__contains__, names):
+                if everything and workload.scene in scenes:
+                    yield workload, name, "capacity", partial(capacity.measure, workload)
 
     def _race(self, workload: Workload, names: list[str]) -> Iterator[str]:
         workload.create(AUTO)  # A size or a count that is refused is no entrant's fault.
-        referees = {metric: Referee(workload, metric == "cold") for metric in self._metrics}
-        entries = {}
+        hopeless = [n for n in names if workload.is_hopeless(n) and n not in self._patterns]
+        self._found += [Measurement("frame", workload.name, name) for name in hopeless]
+        found: dict[str, list[Measurement]] = {name: [] for name in names if name not in hopeless}
+        trials = yield from self._time(workload, "frame", list(found), found)
+        for name, trial in trials.items():
+            yield f"{workload.name}: the memory of {name}"
+            if name != FLOOR:
+                with self._failing("frame", workload, name, found):
+                    figures = memory.measure(workload, name, trial.effect)._asdict()
+                    for metric, value in ({"error": trial.error} | figures).items():
+                        found[name].append(Measurement(metric, workload.name, name, value))
+        if AUTO in trials:
+            self.notes.append(f"On {workload.name}, auto chose {trials[AUTO].effect.impl}.")
+        del trials
+        yield from self._time(workload, "game", self._finalists(workload, found), found)
+        if self._cold:
+            yield from self._time(workload, "cold", list(found), found)
+        if self._threads < available_threads():
+            catalog = workload.kind.catalog
+            threaded = [name for name in found if name in catalog and catalog[name].threaded]
+            yield from self._time(workload, "threaded", threaded, found)
+        self._found += [each for measurements in found.values() for each in measurements]
+
+    def _finalists(self, workload: Workload, found: dict[str, list[Measurement]]) -> list[str]:
+        catalog = workload.kind.catalog
+        exact = [name for name in found if name in catalog and catalog[name].exact]
+        fastest = sorted(exact, key=lambda name: found[name][0].value or 0)[:FINALISTS]
+        return [
+            name
+            for name in found
+            if name != FLOOR
+            if self._cold or name in (AUTO, *fastest) or catalog[name].backend in (*PEERS, "plugin")
+        ]
+
+    def _time(
+        self, workload: Workload, metric: str, names: list[str], found: dict[str, list[Measurement]]
+    ) -> Generator[str, None, dict[str, Trial]]:
+        """Add each one's time to `found`, or take it out if it fails."""
+        referee, trials = Referee(workload, metric), {}
+        threads = available_threads() if metric == "threaded" else self._threads
         for name in names:
             yield f"{workload.name}: verifying {name}"
-            if workload.is_hopeless(name) and name not in self._patterns:
-                self._found.append(Measurement(metric="frame", workload=workload.name, impl=name))
-                continue
-            with self._failing("frame", workload, name):
+            with self._failing("frame", workload, name, found):
                 battery.run(workload.effect, name)
-                entries[name] = _Entry(
-                    {
-                        metric: Trial(workload, name, self._threads, metric == "cold", referee)
-                        for metric, referee in referees.items()
-                    }
-                )
+                trials[name] = Trial(workload, name, threads, metric, referee)
+        samples: dict[str, list[float]] = {name: [] for name in trials}
         for number in range(ROUNDS):
-            for name in list(entries)[:: -1 if number % 2 else 1]:
+            for name in list(trials)[:: -1 if number % 2 else 1]:
                 yield f"{workload.name}: round {number + 1} of {ROUNDS}"
-                if not (entries[name].has_enough or self._sample(workload, name, entries[name])):
-                    del entries[name]
+                if name in found and (number < FEWER_ROUNDS or min(samples[name]) < SLOW_FRAME):
+                    with self._failing("frame", workload, name, found):
+                        samples[name].append(trials[name].sample())
             if SCENES[workload.scene].steady:
-                for referee in referees.values():
-                    referee.forget()
-        for name, entry in entries.items():
-            with self._failing("frame", workload, name):
-                self._found += list(_summarise(entry))
-        if AUTO in entries:
-            chosen = entries[AUTO].trials["frame"].effect.impl
-            self.notes.append(f"On {workload.name}, auto chose {chosen}.")
-
-    def _sample(self, workload: Workload, name: str, entry: _Entry) -> bool:
-        with self._failing("frame", workload, name):
-            with self._waiting if self._threads == 1 else nullcontext():
-                for metric, trial in entry.trials.items():
-                    entry.samples.setdefault(metric, []).append(trial.sample())
-            return True
-        return False
+                referee.forget()
+        for name in trials.keys() & found.keys():
+            found[name].append(statistics.summarise(metric, workload.name, name, samples[name]))
+        return {name: trial for name, trial in trials.items() if name in found}
 
     @contextmanager
-    def _failing(self, metric: str, workload: Workload, impl: str) -> Iterator[None]:
+    def _failing(
+        self, metric: str, workload: Workload, impl: str, found: dict[str, Any] | None = None
+    ) -> Iterator[None]:
         try:
             yield
         except failures.ANY as error:
             problem = failures.explain(error)
             self._failed.add((workload.effect, impl))
+            (found or {}).pop(impl, None)
             self._found.append(
                 Measurement(metric=metric, workload=workload.name, impl=impl, failure=problem)
             )
@@ -161,7 +187,8 @@ class Race:
 
 def line_up(workloads: Sequence[Workload], patterns: Sequence[str]) -> dict[Workload, list[str]]:
     """Who matches the patterns, on each workload that anyone does."""
-    known = list(dict.fromkeys(name for load in workloads for name in entrants(load.effect)))
+    everyone = (name for load in workloads for name in [*load.kind.catalog, *load.entrants()])
+    known = list(dict.fromkeys(everyone))
     named = [pattern for pattern in patterns if pattern != AUTO]
     chosen = registry.select(named, known) if patterns else known
     lines = {}
@@ -185,14 +212,3 @@ def _why_not(name: str, workloads: Sequence[Workload]) -> str:
     if lacking := used - record.features:
         return f"{name} cannot do {', '.join(sorted(lacking))}, which {workload.scene} uses"
     return f"{name} has nothing of its own to show on {workload.scene}: name it in full to race it"
-
-
-def _summarise(entry: _Entry) -> Iterator[Measurement]:
-    warm = entry.trials["frame"]
-    record = partial(Measurement, workload=warm.workload.name, impl=warm.impl)
-    for metric, seconds in entry.samples.items():
-        q1, median, q3 = statistics.quantiles(seconds, method="inclusive")
-        yield record(metric=metric, value=median, q1=q1, q3=q3)
-    if warm.impl != FLOOR:
-        yield record(metric="error", value=warm.error)
-        yield record(metric="bytes", value=warm.nbytes)

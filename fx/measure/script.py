@@ -5,51 +5,54 @@ from typing import Any
 
 import numpy as np
 
-from fx.core.effect import Effect, Target
+from fx.core.effect import Effect
 from fx.core.judge import OPAQUE_BLACK, UNWRITTEN, Frame
-from fx.measure.workloads import FLOOR, Workload
+from fx.measure.workloads import Workload
 from fx.scenery import SCENES
 
 FRAME = 1 / 60
-#: Seconds, as pygame's Clock gives them at 60 frames a second. They too average 1/60.
-UNEVEN = (0.016, 0.017, 0.017, 0.015, 0.019, 0.016)
+#: Seconds, as `clock.tick(60) / 1000` gives them in a game that keeps up, and in a busy one.
+CLOCK, UNEVEN = (0.017, 0.017, 0.016), (0.016, 0.017, 0.017, 0.015, 0.019, 0.016)
+#: By metric, the steps that repeat. All average 1/60 s.
+STEPS = {"frame": (FRAME,), "threaded": (FRAME,), "game": CLOCK, "cold": UNEVEN}
 
 
 @dataclass(frozen=True)
 class Script:
-    """A workload, and how it is played. `cold` is as a game would: uneven steps, on a Surface."""
+    """A workload, and how a metric plays it."""
 
     workload: Workload
-    cold: bool = False
-    #: Seconds before frame 0. By default, those that reach a frame typical of the scene.
+    metric: str = "frame"
+    #: Seconds before frame 0. By default, enough to reach a frame that is typical of the scene.
     lead_in: float | None = None
 
-    def start(self, impl: str, threads: int | None = 1) -> Effect:
-        if impl == FLOOR:
-            return _Floor(self.workload.size, "gray", 1)
-        effect = self.workload.create(impl, threads)
-        advance(
-            effect, SCENES[self.workload.scene].lead_in if self.lead_in is None else self.lead_in
-        )
-        if self.cold:
-            effect.step(FRAME / 2)  # A game's frames fall between ticks.
-        return effect
-
-    def steps(self, first: int, end: int) -> list[float]:
-        """The `dt` of each of these frames."""
-        return [UNEVEN[n % len(UNEVEN)] if self.cold else FRAME for n in range(first, end)]
+    @property
+    def is_game(self) -> bool:
+        """Whether it is played as a game would: on a Surface, with frames between ticks."""
+        return self.metric in ("game", "cold")
 
     @property
     def overwrites(self) -> bool:
         """Whether each draw writes every pixel, as it does of 8-bit levels."""
-        levels = SCENES[self.workload.scene].levels and not (self.workload.wide or self.cold)
+        levels = SCENES[self.workload.scene].levels and not (self.workload.wide or self.is_game)
         return self.workload.kind.overwrites or levels
 
+    def start(self, impl: str, threads: int | None = 1) -> Effect:
+        effect = self.workload.create(impl, threads)
+        usual = SCENES[self.workload.scene].lead_in
+        advance(effect, usual if self.lead_in is None else self.lead_in)
+        if self.is_game:
+            effect.step(FRAME / 2)
+        return effect
+
+    def steps(self, first: int, end: int) -> list[float]:
+        """The `dt` of each of these frames."""
+        cycle = STEPS[self.metric]
+        return [cycle[n % len(cycle)] for n in range(first, end)]
+
     def blank(self) -> Frame:
-        """What a frame that is to be judged is drawn on."""
-        workload = self.workload
-        frame = workload.blank_frame()
-        if self.cold:
+        frame = self.workload.blank_frame()
+        if self.is_game:
             frame = np.full(frame.shape, OPAQUE_BLACK, np.uint32)
         if self.overwrites:
             frame.view(np.uint8).fill(UNWRITTEN)
@@ -62,14 +65,14 @@ class Screen:
     def __init__(self, script: Script) -> None:
         self.target: Any = script.blank()
         self._blank = self.target.flat[0]
-        if script.cold:
-            import pygame
-
-            masks = 0xFF0000, 0xFF00, 0xFF, 0
-            self.target = pygame.Surface(script.workload.size, 0, 32, masks)
+        if script.is_game:
+            self.target = surface(script.workload.size)
 
     def clear(self) -> None:
         self._pixels().fill(self._blank)
+
+    def show(self, picture: Frame) -> None:
+        self._pixels()[...] = picture
 
     def picture(self) -> Frame:
         if isinstance(self.target, np.ndarray):
@@ -82,22 +85,15 @@ class Screen:
         return np.asarray(self.target.get_view("2")).T
 
 
+def surface(size: tuple[int, int]) -> Any:
+    """An opaque 32-bit Surface, as a game's display is."""
+    import pygame
+
+    return pygame.Surface(size, 0, 32, (0xFF0000, 0xFF00, 0xFF, 0))
+
+
 def advance(effect: Effect, seconds: float) -> None:
     """Step by any length of time, which one call to a particle system's `step` will not."""
     whole, part = divmod(seconds, 1)
     for dt in [1.0] * int(whole) + [part]:
         effect.step(dt)
-
-
-class _Floor(Effect):
-    _impl = FLOOR
-    nbytes = 0
-
-    def __len__(self) -> int:
-        return 0
-
-    def step(self, dt: float = FRAME) -> None:
-        pass
-
-    def draw(self, target: Target, offset: object = None) -> None:
-        target.fill(1)

@@ -6,16 +6,12 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from fx import units
-from fx.measure import fingerprint
+from fx.measure import sources, statistics
 from fx.measure.results import Entrant, Measurement, Run
 from fx.measure.workloads import AUTO, FLOOR
+from fx.measure.workloads import PEERS as PEERS
 from fx.registry import KINDS
 from fx.scenery import SCENES
-
-#: Medians closer than this ratio are never called different, whatever their quartiles.
-SAME_WITHIN = 1.05
-#: The backends that are other people's libraries.
-PEERS = ("numba", "pygame")
 
 
 @dataclass(frozen=True)
@@ -35,8 +31,8 @@ class Timing:
         return f"{units.duration(self.q1)} to {units.duration(self.q3)}"
 
     def differs_from(self, other: Timing) -> bool:
-        fast, slow = sorted((self, other), key=lambda timing: timing.median)
-        return fast.q3 < slow.q1 and slow.median > SAME_WITHIN * fast.median
+        bands = (statistics.quartile_band(t.median, t.q1, t.q3) for t in (other, self))
+        return statistics.unpaired(self.median / other.median, *bands).verdict != "no change"
 
     def against(self, other: Timing) -> str:
         if not self.differs_from(other):
@@ -183,7 +179,7 @@ def _reach(branch: list[Rung]) -> int:
 
 def _unrecorded(effect: str, impl: str) -> Entrant:
     if record := KINDS[effect].catalog.get(impl):
-        return replace(fingerprint.entrant(effect, record), digest="")
+        return replace(sources.entrant(effect, record), digest="")
     # The first results files hold only names, which told these two facts.
     backend, exact = impl.partition("-")[0], not impl.endswith("-interp")
     return Entrant(
@@ -193,5 +189,4 @@ def _unrecorded(effect: str, impl: str) -> Entrant:
         exact=exact,
         source="",
         digest="",
-        fingerprint="",
     )

@@ -1,86 +1,92 @@
-"""One side of a comparison: a script that answers JSON requests, a line each.
+"""A script that runs one commit's fx, and measures it with this checkout's code.
 
-Both sides run this same file, each with its own fx, so it keeps to what every version has. Its
-arguments are the module search path.
+A request is a line of JSON, `["module:function", [arguments]]`. The answer is a line with either a
+"value" or an "error". `fx.measure.process` is the other end.
 """
 
-import gc
 import importlib
 import json
 import os
-import random
 import sys
-from time import perf_counter, process_time
-from typing import Any
+import traceback
+from collections.abc import Mapping, Sequence
+from importlib.abc import Loader, MetaPathFinder
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import spec_from_file_location
+from pathlib import Path
+from types import ModuleType
+
+HERE = Path(__file__).resolve().parent
+#: These are under measurement, so they are the commit's own. Release 0.3 has the second names.
+MEASURED = {
+    "fx.core.threads": "fx.core.team",
+    "fx.measure.fblits": "fx.race.fblits",
+    "fx.measure.peers": "fx.race.peers",
+    "fx.measure.stores": "fx.race.pixels.stores",
+}
 
 
-class Stopwatch:
-    elapsed = computed = 0.0
+class Overlay(MetaPathFinder, Loader):
+    """Takes `fx.measure` from this checkout, so that every commit is measured in the same way.
 
-    def start(self) -> None:
-        importlib.import_module("fx")
+    `binaries` are files to load in place of the modules that they are listed under.
+    """
 
-    def open(
-        self, scene: dict[str, Any], lead_in: float, blank: tuple[str, int], peer: bool
-    ) -> int:
-        """Start a scene, and return its version."""
-        import numpy as np
+    def __init__(self, binaries: Mapping[str, str]) -> None:
+        self._binaries = binaries
 
-        import fx
-
-        if peer:
-            importlib.import_module("fx.measure.peers")
-        # A heap full of random holes, or one side could have the luckier addresses every time.
-        self.padding = [bytearray(int(2 ** random.uniform(4, 17))) for _ in range(300)][::2]
-        self.effect = fx.create(**scene, threads=1)
-        self.frame = np.full(scene["size"][::-1], blank[1], blank[0])
-        for _ in range(round(lead_in * 60)):
-            self.effect.step(1 / 60)
-        self.effect.draw(self.frame)
-        scenes = getattr(sys.modules[fx.create.__module__], "SCENES", {})
-        return getattr(scenes.get(scene["scene"]), "version", 1)
-
-    def time(self, frames: int) -> float:
-        """Seconds per frame."""
-        step, draw, frame = self.effect.step, self.effect.draw, self.frame
-        if frames > 1:
-            draw(frame)  # The other side has had the cache since.
-        gc.disable()
-        pauses, start, cpu = _pauses(), perf_counter(), process_time()
-        for _ in range(frames):
-            step(1 / 60)
-            draw(frame)
-        cpu, seconds = process_time() - cpu, perf_counter() - start
-        gc.enable()
-        self.elapsed, self.computed = self.elapsed + seconds, self.computed + cpu
-        # The CPU's clock leaves out other programs' turns, but would also hide a wait of our own.
-        return (cpu if pauses is not None and pauses == _pauses() else seconds) / frames
-
-    def totals(self) -> tuple[float, float]:
-        """The seconds timed so far, and how many of them were spent on a CPU."""
-        return self.elapsed, self.computed
-
-
-def _pauses() -> int | None:
-    """How often this process has given up the CPU by itself. Windows does not say."""
-    if sys.platform == "win32":
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        package, _, module = name.rpartition(".")
+        if name in self._binaries:
+            return spec_from_file_location(name, self._binaries[name])
+        if name in MEASURED:
+            return PathFinder.find_spec(name, path) or ModuleSpec(name, self)
+        if name == "fx.measure":
+            commits = [str(Path(folder, module)) for folder in path or ()]
+            file = HERE / "__init__.py"
+            return spec_from_file_location(name, file, submodule_search_locations=commits)
+        if package == "fx.measure" and (file := HERE / f"{module}.py").is_file():
+            return spec_from_file_location(name, file)
         return None
-    import resource
 
-    return resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw
+    def exec_module(self, module: ModuleType) -> None:
+        sys.modules[module.__name__] = importlib.import_module(MEASURED[module.__name__])
+
+
+def start(
+    path: list[str], cpus: list[int], binaries: Mapping[str, str], plugins: list[str]
+) -> None:
+    # Before fx is imported, since OpenMP counts the cores as it loads.
+    if cpus and sys.platform == "linux":
+        os.sched_setaffinity(0, cpus)
+    elif cpus:  # Elsewhere only asv asks for this.
+        importlib.import_module("asv_runner._aux").set_cpu_affinity(cpus)
+    sys.path[:] = path or sys.path
+    sys.meta_path.insert(0, Overlay(binaries))
+    importlib.import_module("fx")
+    for plugin in map(Path, plugins):
+        importlib.import_module("fx.plugins").load(plugin, binaries)
+
+
+def add_to_path(folder: str) -> None:
+    """Only after `start`, or an fx in that folder could stand in for one that is not installed."""
+    sys.path.append(folder)
 
 
 def serve() -> None:
-    sys.path[:] = sys.argv[1:]
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # Whatever a kernel prints is no answer.
-    stopwatch = Stopwatch()
     for line in sys.stdin:
-        method, arguments = json.loads(line)
+        name, arguments = json.loads(line)
+        module, _, function = name.partition(":")
         try:
-            answer = {"value": getattr(stopwatch, method)(**arguments)}
+            answer = {"value": getattr(importlib.import_module(module), function)(*arguments)}
         except Exception as error:
+            traceback.print_exc()
             answer = {"error": f"{type(error).__name__}: {error}"}
+        sys.stdout.flush()
         print(json.dumps(answer), file=answers, flush=True)
 
 

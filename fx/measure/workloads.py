@@ -19,7 +19,7 @@ from fx.registry import KINDS
 from fx.scenery import SCENES, create
 from fx.scenery.scene import CLASSIC_SIZE
 
-#: Not an implementation: the time to fill the frame with a constant, which none can beat.
+#: Not an implementation: the time that it takes only to write the frame's pixels.
 FLOOR = "floor"
 #: Whichever implementation an effect picks for itself. It races only when asked for.
 AUTO = "auto"
@@ -83,12 +83,13 @@ class Workload:
         return work > limits.get(impl, limits.get(kind.catalog[impl].backend, math.inf))
 
     def entrants(self) -> list[str]:
-        """Those that can run the scene, and that it gives something to do."""
+        """The implementations that can run the scene, and whose change shows on it."""
         used = SCENES[self.scene].features
         able = [r for r in self.kind.catalog.values() if r.needs <= used <= r.features]
         for feature in self.kind.own_ladders & used:
             able = [r for r in able if feature in r.needs or r.backend == "plugin"]
-        return [record.name for record in able] + [FLOOR] * self.kind.overwrites
+        has_floor = self.kind.overwrites or (self.effect == "particles" and "looks" not in used)
+        return [record.name for record in able] + [FLOOR] * has_floor
 
 
 SUITE = [Workload(name, *case) for name, scene in SCENES.items() for case in scene.suite]
@@ -121,7 +122,3 @@ def _import_failure(module: str) -> str | None:
 @cache
 def _say_once(message: str) -> None:
     print(message, file=sys.stderr)
-
-
-def entrants(effect: str) -> list[str]:
-    return [*KINDS[effect].catalog] + [FLOOR] * KINDS[effect].overwrites

@@ -8,9 +8,15 @@ from rich.console import Console
 from fx import units
 from fx.columns import Column, print_table, print_text
 from fx.measure.results import Run
-from fx.measure.standings import SAME_WITHIN, Rung, Standings, Timing, effect_of
+from fx.measure.standings import Rung, Standings, Timing, effect_of
+from fx.measure.statistics import TIE
 from fx.measure.workloads import AUTO, FLOOR
 from fx.registry import KINDS
+
+LEGEND = (
+    "game: a frame on a Surface, with a clock's dt of 16 or 17 ms. "
+    "held, peak, set-up: memory between frames, the most in a frame, and the most in setting up."
+)
 
 
 def show(run: Run, console: Console, notes: Sequence[str] = ()) -> None:
@@ -23,6 +29,9 @@ def show(run: Run, console: Console, notes: Sequence[str] = ()) -> None:
     for found in standings.failures:
         if found.metric != "frame":
             print_text(console, f"FAILED {found.impl}: {found.failure} ({found.metric})", "red")
+    if "bytes" in standings.tables:
+        console.print()
+        print_text(console, LEGEND, "dim")
     if run.busy:
         share = f"The race spent {run.waiting:.0%} of its time waiting for a CPU"
         notes = [*notes, f"{share}: other programs were running, so trust it less."]
@@ -71,7 +80,7 @@ def _step(timing: Timing | None, base: Timing | None) -> str:
     if timing.differs_from(base):
         return timing.against(base)
     ratio = base.median / timing.median
-    return f"{units.times(ratio)} ({'tie' if max(ratio, 1 / ratio) <= SAME_WITHIN else 'noisy'})"
+    return f"{units.times(ratio)} ({'tie' if max(ratio, 1 / ratio) <= TIE else 'noisy'})"
 
 
 def _remark(standings: Standings, workload: str, rung: Rung) -> str:
@@ -91,9 +100,13 @@ def _show_ranking(standings: Standings, workload: str, console: Console) -> None
     _heading(console, f"{workload}, threads: {standings.run.threads}")
     if standings.timings(workload):
         _print_ranking(standings, workload, console)
-    for metric, title in ("frame", "Fastest exact"), ("cold", "Fastest exact, cold"):
+    for metric, how in ("frame", ""), ("game", ", in a game"), ("cold", ", cold"):
         if podium := standings.podium(workload, metric):
-            print_text(console, f"{title}: {podium[0].impl} ({standings.margin(workload, metric)})")
+            margin = standings.margin(workload, metric)
+            print_text(console, f"Fastest exact{how}: {podium[0].impl} ({margin})")
+    for name, timing in standings.timings(workload, "threaded").items():
+        gain = timing.against(standings.timings(workload)[name])
+        print_text(console, f"On all cores, {name} takes {timing} ({gain})")
     if skipped := [name for name, entry in entries.items() if not (entry.value or entry.failure)]:
         print_text(console, f"n/a, too slow here unless named: {', '.join(skipped)}", "dim")
     for name, entry in entries.items():
@@ -102,25 +115,28 @@ def _show_ranking(standings: Standings, workload: str, console: Console) -> None
 
 
 def _print_ranking(standings: Standings, workload: str, console: Console) -> None:
-    timings, cold = standings.timings(workload), standings.timings(workload, "cold")
+    timings = standings.timings(workload)
     slowest = max(timing.median for timing in timings.values())
     winners = [timing.impl for timing in standings.podium(workload)[:1]]
-    describe_error = KINDS[effect_of(workload)].describe_error
-    errors, sizes = (
-        [standings.value(metric, workload, name) for name in timings]
-        for metric in ("error", "bytes")
-    )
+
+    def column(heading: str, metric: str, describe: Callable[[float], str], rank: int) -> Column:
+        values = (standings.value(metric, workload, name) for name in timings)
+        return Column(heading, ["" if value is None else describe(value) for value in values], rank)
+
     exact = [standings.is_exact(workload, name) for name in timings]
     print_table(
         console,
         [
             Column("implementation", list(timings)),
             Column("per frame", list(map(str, timings.values()))),
-            Column("cold", [str(cold.get(name, "")) for name in timings]),
-            Column("spread", [_spread(timing) for timing in timings.values()], rank=2),
-            Column("speed-up", [units.times(slowest / t.median) for t in timings.values()], rank=4),
-            Column("error", ["" if e is None else describe_error(e) for e in errors], rank=1),
-            Column("memory", ["" if s is None else units.memory(s) for s in sizes], rank=3),
+            column("game", "game", units.duration, rank=1),
+            column("cold", "cold", units.duration, rank=0),
+            Column("spread", [_spread(timing) for timing in timings.values()], rank=5),
+            Column("speed-up", [units.times(slowest / t.median) for t in timings.values()], rank=6),
+            column("error", "error", KINDS[effect_of(workload)].describe_error, rank=4),
+            column("held", "bytes", units.memory, rank=2),
+            column("peak", "frame_peak", units.memory, rank=2),
+            column("set-up", "setup_peak", units.memory, rank=3),
         ],
         [
             "bold green" if name in winners else "" if is_exact else "dim"

@@ -1,6 +1,7 @@
 """Read asv's results, saved races and comparisons, and put each machine's runs in order."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import groupby
@@ -9,7 +10,7 @@ from typing import Any
 
 from msgspec import convert
 
-from fx.measure import asv_files, fingerprint, git
+from fx.measure import asv_files, git, sources
 from fx.measure.results import Commit, Comparison, Entrant, Run
 from fx.registry import KINDS
 from fx.report.history import newest
@@ -45,9 +46,9 @@ class _Entry:
     folder: Path
 
 
-def load(sources: Iterable[Path]) -> Found:
+def load(paths: Iterable[Path]) -> Found:
     found, groups = Found(), dict[object, list[_Entry]]()
-    for path in _files(sources):
+    for path in _files(paths):
         if path.resolve() in found.files:
             continue
         found.files.add(path.resolve())
@@ -76,26 +77,26 @@ def measured_source(run: Run, entrant: Entrant) -> tuple[str, bool]:
     catalogs = [kind.catalog for kind in KINDS.values() if entrant.name in kind.catalog]
     files = [catalog[entrant.name].source for catalog in catalogs]
     # The path in a results file is never opened: it could name any file.
-    installed = [
-        fingerprint.read(file) for file in files if file.as_posix().endswith(entrant.source)
-    ]
+    installed = [sources.read(file) for file in files if file.as_posix().endswith(entrant.source)]
     for text in [run.sources.get(entrant.source, ""), *installed]:
-        if text and fingerprint.digest(text) == entrant.digest:
+        if text and sources.digest(text) == entrant.digest:
             return text, True
     if run.commit:
         text = _committed(f"{run.commit}:{entrant.source}")
-        if text and fingerprint.digest(text) == entrant.digest:
+        if text and sources.digest(text) == entrant.digest:
             return text, True
     return "".join(installed[:1]), False
 
 
 @cache
 def _committed(name: str) -> str:
-    return git.ask(fingerprint.ROOT, "cat-file", "blob", "--end-of-options", name)
+    with suppress(git.GitError):
+        return git.ask(sources.ROOT, "cat-file", "blob", "--end-of-options", name)
+    return ""
 
 
-def _files(sources: Iterable[Path]) -> Iterator[Path]:
-    for source in sources:
+def _files(paths: Iterable[Path]) -> Iterator[Path]:
+    for source in paths:
         yield from sorted(source.rglob("*.json")) if source.is_dir() else [source]
 
 
@@ -173,8 +174,10 @@ def _in_order(group: list[_Entry]) -> tuple[list[Run], list[Run]]:
         commit: newest([entry.run for entry in same])
         for commit, same in groupby(by_commit, lambda entry: entry.run.commit)
     }
+    known: list[Commit] = []
     for folder in group[-1].folder, Path():
-        known = [c for c in git.commits(folder, "--all") if c.hash in runs]
+        with suppress(git.GitError):
+            known = [c for c in git.commits(folder, "--all") if c.hash in runs]
         if known:
             break
     branch = git.commits(folder, "--first-parent", "HEAD") if known else []

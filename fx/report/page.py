@@ -10,7 +10,8 @@ import jinja2
 from markupsafe import Markup, escape
 from plotly.offline import get_plotlyjs
 
-from fx.measure.standings import SAME_WITHIN, Standings
+from fx.measure.standings import Standings
+from fx.measure.statistics import TIE
 from fx.measure.workloads import enter_peers
 from fx.report import (
     answers,
@@ -111,7 +112,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {module.__name__.rpartition(".")[2]: module for module in MODULES}
-    environment.globals |= {"scenes": SCENES, "same_within": SAME_WITHIN}
+    environment.globals |= {"scenes": SCENES, "same_within": TIE}
     environment.filters |= {
         "asdict": asdict,
         "commands": _commands,

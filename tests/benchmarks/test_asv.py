@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,19 +15,24 @@ from fx.report import history, load
 ROOT = Path(__file__).parents[2]
 CLASSIC = "blobs 320x200 n=6"
 PLUGIN = """
-import os
+import os, sys
 import fx
 
 @fx.register("my-wrong")
 class Wrong(fx.BlobKernel):
     def fill(self, levels, x, y, strengths):
+        print("filling with 7")
         levels[:] = 7
 
 @fx.register("my-crash")
 class Crash(fx.BlobKernel):
     def fill(self, levels, x, y, strengths):
         os._exit(9)
+
+if "FX_BROKEN" in os.environ and "worker" in sys.argv[0]:
+    raise ImportError("no such commit")
 """
+OWN = "def track_mine():\n    return 1\n"
 PLAN = """
 import json
 from benchmarks import line_up, plan
@@ -63,8 +69,8 @@ def test_every_implementation_meets_its_parent(plan):
     assert apart == []
 
 
-def test_every_scene_is_timed_warm_and_cold_and_nothing_twice(plan):
-    for metric in "time_frame", "time_cold":
+def test_every_scene_is_timed_in_each_way_and_nothing_twice(plan):
+    for metric in "time_frame", "time_game", "time_cold":
         scenes = {cell[1].split()[0] for cell in plan["cells"] if cell[0].endswith(metric)}
         assert scenes >= set(plan["scenes"])
     assert len({tuple(cell[:3]) for cell in plan["cells"]}) == len(plan["cells"])
@@ -87,36 +93,54 @@ def test_the_stored_benchmarks_keep_their_names(plan):
     assert stored <= {cell[0] for cell in plan["cells"]}
 
 
-@pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    """After one run of a right, a wrong and a crashing implementation, and one of another."""
-    folder = tmp_path_factory.mktemp("project")
-    shutil.copytree(ROOT / "benchmarks", folder / "benchmarks")
-    for name in "asv.conf.json", "asv_plugin.py", ".gitignore":
-        shutil.copy(ROOT / name, folder)
-    (folder / "mine.py").write_text(PLUGIN)
-    identity = ["-c", "user.name=fx", "-c", "user.email=fx@example.com"]
-    for command in ["init", "-q"], ["add", "."], ["commit", "-qm", "First"]:
-        subprocess.run(["git", *identity, *command], cwd=folder, check=True)
+class Project:
+    """A repository with the suite in it, which measures the installed fx."""
 
-    def asv_run(impls, *more):
+    def __init__(self, folder):
+        self.folder, self.results = folder, folder / "reports" / "local"
+        shutil.copytree(ROOT / "benchmarks", folder / "benchmarks")
+        (folder / "fx").symlink_to(ROOT / "fx")
+        for name in "asv.conf.json", "asv_plugin.py", ".gitignore":
+            shutil.copy(ROOT / name, folder)
+        (folder / "mine.py").write_text(PLUGIN)
+        (folder / "benchmarks" / "own.py").write_text(OWN)
+        identity = ["-c", "user.name=fx", "-c", "user.email=fx@example.com"]
+        for command in ["init", "-q"], ["add", "."], ["commit", "-qm", "First"]:
+            subprocess.run(["git", *identity, *command], cwd=folder, check=True)
+
+    def run(self, *options, **variables):
         command = [sys.executable, "-m", "asv", "run", "--python=same", "--set-commit-hash=HEAD"]
         return subprocess.run(
-            [*command, "-b", rf"BlobFrames.time_frame\('{CLASSIC}', '({impls})'", *more],
-            cwd=folder,
-            env=os.environ | {"FX_PLUGINS": "mine.py", "FX_MACHINE": "box"},
+            [*command, *options],
+            cwd=self.folder,
+            env=os.environ | {"FX_PLUGINS": "mine.py", "FX_MACHINE": "box"} | variables,
             capture_output=True,
             text=True,
             check=False,
         )
 
-    return folder, asv_run("cython-fixed|my-.*", "-a", "rounds=2"), asv_run("floor", "--quick")
+    def saved(self):
+        (path,) = self.results.glob("box/*-*.json")
+        return json.loads(path.read_text())
+
+
+def frames_of(impls):
+    return "-b", rf"BlobFrames.time_frame\('{CLASSIC}', '({impls})'"
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    """After a run of a right, a wrong and a crashing kernel, and one of the floor, profiled."""
+    project = Project(tmp_path_factory.mktemp("project"))
+    first = project.run(*frames_of("cython-fixed|my-.*"), "-a", "rounds=2", "-e", "--durations=1")
+    project.parameters = project.saved()["params"]
+    return project, first, project.run(*frames_of("floor"), "--quick", "--profile")
 
 
 def test_a_run_keeps_a_sample_per_process_and_says_why_a_case_failed(project):
-    folder, first, second = project
+    project, first, second = project
     assert (first.returncode, second.returncode) == (2, 0), first.stdout + first.stderr
-    found = load.load([folder / "reports" / "local"])
+    found = load.load([project.results])
     assert found.problems == []
     ((run,),) = found.machines.values()
     measured = {m.impl: m for m in history.newest([run]).measurements if m.value or m.failure}
@@ -126,14 +150,40 @@ def test_a_run_keeps_a_sample_per_process_and_says_why_a_case_failed(project):
     assert "crashed" in measured["my-crash"].failure
     assert run.machine["compiler"] and not run.complete
     entrants = run.entrants["blobs"]
-    assert entrants["cython-fixed"].fingerprint
+    assert entrants["cython-fixed"].digest
     assert load.measured_source(run, entrants["my-wrong"]) == (PLUGIN, True)
 
 
 def test_a_run_is_brief_and_leaves_tracked_files_alone(project):
-    folder, first, _ = project
-    assert len(first.stdout.splitlines()) < 25
-    assert subprocess.check_output(["git", "status", "--porcelain"], cwd=folder) == b""
+    project, _, second = project
+    assert len(second.stdout.splitlines()) < 15
+    assert subprocess.check_output(["git", "status", "--porcelain"], cwd=project.folder) == b""
+
+
+def test_asvs_options_show_output_durations_and_profiles(project):
+    project, first, _ = project
+    assert "filling with 7" in first.stdout and "Traceback" in first.stdout
+    assert re.search(r"BlobFrames.time_frame +[\d.]+m?s", first.stdout)
+    saved = project.saved()
+    assert saved["results"]["effects.BlobFrames.time_frame"][
+        saved["result_columns"].index("profile")
+    ]
+
+
+def test_a_profile_and_ones_own_benchmark_stay_in_the_same_history(project):
+    project, *_ = project
+    assert project.saved()["params"] == project.parameters
+    assert project.run("-b", "track_mine").returncode == 0
+    assert project.saved()["results"]["own.track_mine"][0] == [1]
+    assert project.saved()["params"] == project.parameters
+
+
+def test_a_commit_that_cannot_run_is_recorded_as_failed_and_is_nothing_to_report(tmp_path):
+    project = Project(tmp_path)
+    done = project.run(*frames_of("auto"), FX_BROKEN="1")
+    assert (done.returncode, "no such commit" in done.stdout) == (2, True)
+    assert project.saved()["results"]["effects.BlobFrames.time_frame"][0] is None
+    assert not (tmp_path / ".asv" / "saved").exists()
 
 
 @pytest.fixture

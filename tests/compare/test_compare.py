@@ -8,8 +8,9 @@ from click.testing import CliRunner
 
 from fx.compare import cases, trees
 from fx.compare.command import compare
-from fx.measure import fingerprint, pairs
-from fx.measure.contention import Waiting
+from fx.measure import pairs, sources
+from fx.measure.process import Side
+from fx.measure.results import Case
 from fx.measure.workloads import Workload
 from fx.registry import KINDS
 from fx.report import load
@@ -20,8 +21,7 @@ STAND_IN = """
 import os, sys, time
 
 now = 0.0
-worker = sys.modules["__main__"]
-worker.perf_counter = worker.process_time = lambda: now
+time.perf_counter = time.thread_time = lambda: now
 print("a greeting, as pygame's")
 
 class Effect:
@@ -63,7 +63,7 @@ def checkout(tmp_path, monkeypatch):
     identity = ["-c", "user.name=fx", "-c", "user.email=fx@example.com"]
     for command in ["init", "-q"], ["add", "."], ["commit", "-qm", "First \x1b[31m"]:
         subprocess.run(["git", *identity, *command], cwd=tree, check=True)
-    monkeypatch.setattr(fingerprint, "ROOT", tree)
+    monkeypatch.setattr(sources, "ROOT", tree)
     return tree
 
 
@@ -71,10 +71,10 @@ def test_every_outcome(tmp_path):
     before = stand_in(tmp_path / "before", crash=1, same=1, worse=1, better=2, gone=1)
     after = stand_in(tmp_path / "after", crash=0, same=1, worse=1.05, better=1, new=1)
     names = "crash", "same", "worse", "better", "gone", "new"
-    matches = [pairs.Match(BLOBS, name) for name in names]
-    risk = pairs.play(before, after, matches, Waiting(), lambda *_: None)
-    crash, same, worse, better, gone, new = (match.result(risk) for match in matches)
-    assert (crash.verdict, crash.note) == ("failed", "its process ended with status 9")
+    sides = Side(before), Side(after)
+    matches = [pairs.Match(BLOBS, name, *sides) for name in names]
+    crash, same, worse, better, gone, new = pairs.play(matches, lambda *_: None)
+    assert (crash.verdict, crash.note) == ("failed", "its process crashed, with status 9")
     assert [(case.verdict, round(case.ratio, 3)) for case in (same, worse, better)] == [
         ("no change", 1),
         ("slower", 1.05),
@@ -88,12 +88,12 @@ def test_every_outcome(tmp_path):
     )
 
 
-def test_only_optional_cases_are_left_out_for_time(tmp_path, monkeypatch):
-    monkeypatch.setattr(pairs, "SECONDS", 0)
+def test_only_optional_cases_are_left_out_for_time(tmp_path):
     tree = stand_in(tmp_path, a=1)
-    matches = [pairs.Match(BLOBS, "a", optional) for optional in (True, False)]
-    risk = pairs.play(tree, tree, matches, Waiting(), lambda *_: None)
-    assert [match.result(risk).verdict for match in matches] == [None, "no change"]
+    sides = Side(tree), Side(tree)
+    matches = [pairs.Match(BLOBS, "a", *sides, optional) for optional in (True, False)]
+    found = pairs.play(matches, lambda *_: None, seconds=0)
+    assert [case.verdict for case in found] == [None, "no change"]
 
 
 def test_the_command_builds_once_and_exits_by_its_verdict(checkout, tmp_path):
@@ -110,12 +110,6 @@ def test_the_command_builds_once_and_exits_by_its_verdict(checkout, tmp_path):
     stand_in(checkout, auto=0)
     assert CliRunner().invoke(compare, arguments).exit_code == 1
     assert json.loads((tmp_path / "saved.json").read_text())["cases"][0]["verdict"] == "slower"
-
-
-@pytest.mark.parametrize("revision", ["nonsense", "--all", "HEAD..HEAD", "^HEAD", "HEAD:fx", ""])
-def test_what_is_not_a_commit_is_refused(checkout, revision):
-    with pytest.raises(ValueError, match="is not a commit"):
-        trees.commit(checkout, revision)
 
 
 def test_outside_a_checkout_it_says_so(tmp_path):
@@ -135,8 +129,8 @@ def test_a_failed_build_is_shown_and_not_kept(checkout, monkeypatch):
 
 def test_the_default_cases_follow_the_edit():
     def chosen(patterns=(), changed=()):
-        matches = cases.choose(None, None, None, patterns, set(changed))
-        return {(match.workload.scene, match.impl) for match in matches}
+        found = cases.choose(None, None, None, patterns, set(changed))
+        return {(workload.scene, impl) for workload, impl in found}
 
     assert chosen() == {(scene, "auto") for scene in SCENES}
     edited = chosen(changed=[KINDS["blobs"].catalog["python-table"].source]) - chosen()
@@ -151,7 +145,8 @@ def test_the_default_cases_follow_the_edit():
 
 def test_a_wrong_picture_is_no_gain(monkeypatch):
     monkeypatch.setattr(KINDS["blobs"].catalog["python-table"].kernel, "draw", lambda *_: None)
-    monkeypatch.setattr(cases.battery, "run", lambda *_: None)  # It remembers its verdicts.
-    matches = [pairs.Match(Workload.of("blobs", (32, 20)), n) for n in ("python-table", "auto")]
-    cases.verify(matches, lambda *_: None)
-    assert [match.failed for match in matches] == [True, False]
+    monkeypatch.setattr(cases.timing.battery, "run", lambda *_: None)  # It remembers its verdicts.
+    timed = [
+        Case("blobs 32x20 n=6", name, "faster", ratio=0.5) for name in ("python-table", "auto")
+    ]
+    assert [case.verdict for case in cases.verify(timed, lambda *_: None)] == ["failed", "faster"]

@@ -3,15 +3,14 @@
 import pytest
 
 from fx.measure import pixels
-from fx.measure.pixels import classic, putting
 from fx.particles.system import Particles
 
 
 @pytest.fixture(autouse=True)
 def briefly(monkeypatch):
-    monkeypatch.setattr(putting, "ROUNDS", 2)
-    monkeypatch.setattr(classic, "FRAMES", 3)
-    monkeypatch.setattr(classic, "COUNT", 500)
+    monkeypatch.setattr(pixels, "ROUNDS", 2)
+    monkeypatch.setattr(pixels, "FRAMES", 3)
+    monkeypatch.setattr(pixels, "COUNT", 500)
 
 
 def test_every_case_is_measured_and_right():
@@ -27,10 +26,10 @@ def test_every_case_is_measured_and_right():
 
 def test_a_way_that_leaves_out_a_pixel_fails(monkeypatch):
     def lazy(surface, xs, ys, colors):
-        putting.with_set_at(surface, xs[1:], ys[1:], colors[1:])
+        pixels.with_set_at(surface, xs[1:], ys[1:], colors[1:])
 
-    monkeypatch.setitem(putting.METHODS, "set_at", putting.Way("", lazy, None))
-    failed = [each for each in putting.measure() if each.failure]
+    monkeypatch.setitem(pixels.METHODS, "set_at", pixels.Way("", lazy, None))
+    failed = [each for each in pixels.measure() if each.failure]
     assert [(each.impl, each.value) for each in failed] == [("set_at", None)] * 2
 
 
@@ -38,7 +37,8 @@ def test_a_classic_frame_that_is_wrong_fails(monkeypatch):
     draw = Particles.draw
 
     def shifted(self, target):
-        draw(self, target, offset=(self.impl == classic.IMPL, 0))
+        draw(self, target, offset=(self.impl == pixels.CLASSIC, 0))
 
     monkeypatch.setattr(Particles, "draw", shifted)
-    assert all("wrong pixel" in each.failure for each in classic.measure())
+    classic = [each for each in pixels.measure() if each.metric == "classic"]
+    assert ["wrong pixel" in each.failure for each in classic] == [True] * 8

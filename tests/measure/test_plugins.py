@@ -133,3 +133,24 @@ def test_a_copy_of_a_rung_has_its_facts(name, tmp_path):
     assert copy == replace(rung, **{key: getattr(copy, key) for key in new})
     assert copy.parent == name
     assert battery.run(effect, "mine") is None
+
+
+@compiles
+def test_rungs_copied_from_release_0_3_still_race(failure_of, tmp_path):
+    """The compiled ones are built as one module, which takes a quarter of the time."""
+    folder = shutil.copytree(EXAMPLE.parents[2] / "tests/data/release_rungs", tmp_path / "rungs")
+    classes = {
+        "blobs": "Int16",
+        "goo": "Slabs",
+        "particles": "PlainFixed",
+        "sprites": "BandedSprites",
+    }
+    entry = 'include "{0}.pyx"\nfx.register("{0}")({1})\n'
+    save(folder / "all.pyx", "import fx\n" + "".join(map(entry.format, classes, classes.values())))
+    names = [n for file in (folder / "all.pyx", *folder.glob("*.py")) for n in plugins.load(file)]
+    assert len(names) == 6
+    for name in names:
+        scene = name.partition("_")[0].replace("particles", "fountain")
+        workload = Workload(scene, (64, 40), 20)
+        assert workload.kind.catalog[name].parent
+        assert failure_of(workload, name) is None

@@ -8,6 +8,7 @@ import pytest
 from rich.console import Console
 
 import fx
+from fx.core.threads import available_threads
 from fx.measure import battery, runner
 from fx.measure.workloads import Workload
 from fx.race import table
@@ -81,7 +82,18 @@ def test_the_ladder_comes_first_and_says_what_is_not_like_for_like(run):
         mark = re.search(rf"{name} .* {ratio} +(\[\d\]) +{ratio} +cython-fixed", ladder)[1]
         assert re.search(rf"\n{re.escape(mark)} .*{remark}", ladder)
     assert re.search(r"\nauto +[\d.]+ .s +[\d.]+ .s ", ranking)
-    assert "Fastest exact, cold: " in ranking
+    assert "Fastest exact, cold: " in ranking and "Fastest exact, in a game: " in ranking
+    assert re.search(r"held +peak +set-up", ranking)
+
+
+def test_a_plain_race_has_a_games_frame_the_pools_and_all_cores():
+    names = ["cython-fixed-*c", "cython-prange"]
+    run = runner.Race([BLOBS, Workload("fountain", (48, 30), 100)], names).run()
+    found = {each.case: each.value for each in run.measurements}
+    assert found["game", BLOBS.name, "cython-prange"] > 0
+    assert (("threaded", BLOBS.name, "cython-prange") in found) == (available_threads() > 1)
+    static, dynamic = (found["pool", "drained", f"cython-fixed-{k}"] for k in ("static", "dynamic"))
+    assert dynamic < static / 10
 
 
 @pytest.mark.parametrize("width", [20, 30, 44, 60])

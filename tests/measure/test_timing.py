@@ -21,29 +21,43 @@ def test_the_fountain_is_timed_in_a_steady_state():
     for phase in ["frame", "step", "draw"] * 2:
         assert 8_500 < len(trial.effect) < 9_100
         trial.sample(phase)
-    assert trial.nbytes >= 8_500 * 24
+
+
+def test_the_floor_of_particles_stores_a_pixel_for_each():
+    workload = Workload("fountain", (64, 40), 100)
+    floor, particles = (Trial(workload, impl).effect for impl in ("floor", "auto"))
+    stored, drawn = workload.blank_frame(), workload.blank_frame()
+    floor.draw(stored)
+    particles.draw(drawn)
+    assert ((stored != 0xFF000000) >= (drawn != 0xFF000000)).all()
+    assert 50 < (stored != 0xFF000000).sum() <= len(particles)
 
 
 def test_a_workload_can_be_read_back_from_its_name():
     assert [Workload.parse(workload.name) for workload in SUITE] == SUITE
 
 
-def test_cold_frames_are_uneven_and_on_a_surface(monkeypatch):
-    trial = Trial(Workload("fountain", (64, 40), 100), "auto", cold=True)
+@pytest.mark.parametrize(
+    ("metric", "milliseconds"), [("game", {16, 17}), ("cold", {15, 16, 17, 19})]
+)
+def test_a_games_frames_are_uneven_and_on_a_surface(monkeypatch, metric, milliseconds):
+    trial = Trial(Workload("fountain", (64, 40), 100), "auto", metric=metric)
     steps, targets = [], []
     monkeypatch.setattr(fx.Particles, "step", lambda self, dt: steps.append(dt))
     monkeypatch.setattr(fx.Particles, "draw", lambda self, target: targets.append(target))
     trial.sample()
-    assert len(set(steps)) > 2
+    assert {round(1000 * dt) for dt in steps} == milliseconds
     assert sum(steps[:30]) == pytest.approx(0.5)
     assert {(type(target), target.get_bitsize()) for target in targets} == {(pygame.Surface, 32)}
 
 
 def test_an_explosion_is_followed_from_burst_to_death():
-    found = {each.case[:2]: each.value for each in explosion.measure("cython-fixed-dynamic")}
+    impl = "cython-fixed-dynamic"
+    measured = [*explosion.measure(impl), *explosion.measure_pool(impl)]
+    found = {each.case[:2]: each.value for each in measured}
     assert all(found["lifetime", str(moment)] > 0 for moment in explosion.MOMENTS)
     assert found["pool", "peak"] >= found["explosion", "0.0"] >= 10_000 * 24
-    assert found["pool", "drained"] == found["explosion", "5.5"] < 10_000
+    assert max(found["pool", "drained"], found["explosion", "5.5"]) < 10_000
 
 
 def test_every_contender_can_run_its_scene():

@@ -77,6 +77,15 @@ def skips_a_target_that_it_drew_before(self, levels, *charges):
         self.kept = levels.copy()
 
 
+def is_wrong_on_every_25th_draw(self, levels, x, y, strengths):
+    Right.paint(self, levels, x + (self.calls % 25 == 0), y, strengths)
+
+
+def redraws_only_a_cleared_target(self, levels, *charges):
+    if levels.min() == levels.max():
+        Right.paint(self, levels, *charges)
+
+
 def draws_alternate_rows(self, levels, *charges):
     levels[self.calls % 2 :: 2] = self.sums(*charges).clip(0, 255)[self.calls % 2 :: 2]
 
@@ -128,22 +137,23 @@ OF_THE_PICTURE = [
     stops_clearing_the_sums,
     writes_only_what_changed,
     skips_a_target_that_it_drew_before,
+    redraws_only_a_cleared_target,
     draws_alternate_rows,
     is_one_pixel_to_the_right,
     is_two_levels_too_bright,
 ]
 
 
-@pytest.mark.parametrize("cold", [False, True])
-def test_the_right_kernel_is_timed(failure_of, cold):
+def test_the_right_kernel_is_timed(failure_of):
     fx.register("right")(Right)
-    assert failure_of(WORKLOAD, "right", cold=cold) is None
+    assert failure_of(WORKLOAD, "right", cold=True) is None
 
 
 @pytest.mark.parametrize(
     "fault",
     [
         *OF_THE_PICTURE,
+        is_wrong_on_every_25th_draw,
         *(uses_the_first_strength, wraps_round, leaves_the_last_columns, draws_six_charges_at_most),
     ],
 )

@@ -71,6 +71,30 @@ def hiding(every):
     return draw
 
 
+def never_draws_one(self, *arguments):
+    slot = slice(self.pool.used * 3 // 4, None, self.pool.used or 1)
+    kept = self.pool.life[:, slot].copy()
+    self.pool.life[:, slot] = 0
+    Right.draw(self, *arguments)
+    self.pool.life[:, slot] = kept
+
+
+def draws_only_on_a_blank_target(self, canvas, left, top):
+    if np.ptp(np.asarray(canvas)) == 0:
+        Right.draw(self, canvas, left, top)
+
+
+def is_wrong_on_every_25th_draw(self, canvas, left, top):
+    Right.draw(self, canvas, left + (calls(self) % 25 == 0), top)
+
+
+def loses_one_of_a_crowd(self, forces):
+    deaths = Right.tick(self, forces)
+    if self.pool.used > 1_000 and self.pool.life[1, 500]:
+        self.pool.life[:, 500], deaths = 0, deaths + 1
+    return deaths
+
+
 def is_one_pixel_to_the_right(self, canvas, left, top):
     Right.draw(self, canvas, left - 1, top)
 
@@ -130,6 +154,8 @@ SHOWN_BY_THE_SCENE = {
     "skips draws": {"draw": skips_every_fourth_draw},
     "skips 2%": {"draw": hiding(50)},
     "skips 0.5%": {"draw": hiding(200)},
+    "skips one": {"draw": never_draws_one},
+    "needs a blank": {"draw": draws_only_on_a_blank_target},
     "to the right": {"draw": is_one_pixel_to_the_right},
     "one colour off": {"draw": is_one_colour_off},
     "skips ticks": {"tick": skips_every_tenth_tick},
@@ -140,7 +166,12 @@ SHOWN_BY_THE_SCENE = {
     "loses some": {"compact": loses_the_last},
     "bounces less": without(restitution=0.4),
 }
-OTHERS = {"no camera": {"draw": ignores_the_camera}, "clears": {"draw": clears_the_frame}}
+OTHERS = {
+    "no camera": {"draw": ignores_the_camera},
+    "clears": {"draw": clears_the_frame},
+    "every 25th": {"draw": is_wrong_on_every_25th_draw},
+    "loses one": {"tick": loses_one_of_a_crowd},
+}
 LACKING = {
     "walls": without(left=-30_000, right=30_000, top=-30_000),
     "floor": without(bottom=30_000),

@@ -8,8 +8,8 @@ import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect, sync_playwright
 
-from fx.measure.fingerprint import digest
 from fx.measure.results import Case, Commit, Comparison, Entrant, Measurement, Run
+from fx.measure.sources import digest
 from fx.report import page
 from fx.report.load import Found
 

@@ -4,8 +4,8 @@ import pytest
 from msgspec.structs import replace
 
 from fx import units
-from fx.measure.fingerprint import digest
 from fx.measure.results import Measurement
+from fx.measure.sources import digest
 from fx.measure.standings import Standings
 from fx.report import answers, closeups, ladders, listings, machines, pictures, rankings, scaling
 from fx.report.history import History

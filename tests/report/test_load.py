@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 from msgspec.structs import replace
 
-from fx.measure import fingerprint
+from fx.measure import sources
 from fx.measure.results import Measurement, Run
 from fx.report import history, load
 from fx.report.command import report
@@ -172,11 +172,11 @@ def test_a_partial_run_does_not_hide_the_whole_one(tmp_path):
 
 
 def test_the_source_shown_is_the_one_measured_or_is_marked(tmp_path):
-    described = fingerprint.describe([("blobs", "numpy-fixed")])
+    described = sources.describe([("blobs", "numpy-fixed")])
     (run,) = only_runs(write_race(tmp_path / "race.json", 1, CLASSIC, **described))
     entrant = run.entrants["blobs"]["numpy-fixed"]
     (text,) = run.sources.values()
-    edited = replace(entrant, digest=fingerprint.digest("old"))
+    edited = replace(entrant, digest=sources.digest("old"))
     assert load.measured_source(run, edited) == (text, False)
     run.sources[entrant.source] = "old"
     assert load.measured_source(run, edited) == ("old", True)

@@ -10,9 +10,9 @@ from hypothesis import given, settings, strategies
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
-from fx.measure.fingerprint import digest
 from fx.measure.results import Commit, Measurement
 from fx.measure.runner import Race
+from fx.measure.sources import digest
 from fx.measure.workloads import Workload
 from fx.report import load, page
 from fx.report.load import Found

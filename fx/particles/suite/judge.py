@@ -23,12 +23,11 @@ Hashes = NDArray[np.uint64]
 
 #: Two particles match if they are within a sixth of this in every row, and never if beyond it.
 CELL = np.array([0.25, 0.25, 2, 2, 1 / 128])
-#: The share of particles that may match none of the reference's, and a number for small counts.
+#: Where they can bounce, the share of particles that may match none of the reference's, and a
+#: number for small counts. In free flight every one must match.
 STRAY_SHARE, STRAYS = 0.005, 2
 #: The share of particles that may lie in another pixel than the reference's, and a number.
 SHIFTED_SHARE, SHIFTED = 0.05, 4
-#: The share of lit pixels that may differ with no excuse.
-UNEXPLAINED_SHARE = 0.0005
 #: How far a channel may be off for an implementation that is not exact.
 INEXACT_LEVELS = 8
 
@@ -49,7 +48,10 @@ class ParticleJudge(Judge):
         self._seen = {
             name: Sighting(state_of(other), frame) for name, (other, frame) in companions.items()
         }
-        self._reach = _reach(companions[REFERENCE.name][0])
+        model = companions[REFERENCE.name][0]
+        assert isinstance(model, Particles)
+        self._reach = _reach(model)
+        self._bounces = model.floor is not None or model.walls or model.tiles is not None
 
     def judge(self, record: Implementation, effect: Effect, frame: Frame) -> Verdict:
         actual, reference = Sighting(state_of(effect), frame), self._seen[REFERENCE.name]
@@ -59,9 +61,9 @@ class ParticleJudge(Judge):
         slack = 0 if record.exact else INEXACT_LEVELS
         problem = (
             _miscount(len(effect), actual.state)
-            or _state_problem(actual.state, reference.state)
+            or _state_problem(actual.state, reference.state, self._bounces)
             or (twin and _twin_problem(actual.state, twin.state))
-            or _picture_problem(actual, twin or reference, self._reach, slack, lit)
+            or _picture_problem(actual, twin or reference, self._reach, slack)
         )
         error = min(100 * np.count_nonzero(differs) / max(lit, 1), 100)
         return Verdict(float(error), differs.view(np.uint8) * np.uint8(255), problem or None)
@@ -97,9 +99,9 @@ def _miscount(counted: int, state: State) -> str | None:
     return f"expected {state.shape[1]:,} live particles, but its deaths leave {counted:,}"
 
 
-def _state_problem(actual: State, expected: State) -> str | None:
+def _state_problem(actual: State, expected: State, bounces: bool) -> str | None:
     count, expected_count = actual.shape[1], expected.shape[1]
-    allowed = STRAYS + STRAY_SHARE * expected_count
+    allowed = (STRAYS + STRAY_SHARE * expected_count) * bounces
     if abs(count - expected_count) > allowed:
         return f"expected {expected_count:,} live particles, got {count:,}"
     if not np.isfinite(actual).all():
@@ -133,14 +135,17 @@ def _first(state: State, digits: int = 5) -> str:
 
 
 def _unmatched(first: State, second: State) -> tuple[State, State]:
-    """Those of each with no match in the other. One late death shifts the order, so it is ignored.
+    """Each side's particles that have no match. A late death shifts the order, so that is ignored.
 
     Particles in the same cell of a grid cancel. A cell's edge can part two close ones, but each
     row parts them in at most one of these shifted grids, and there is one grid more than rows.
     """
+    if first.shape == second.shape:  # Most often nearly all match in order, which is quick to see.
+        apart = (np.abs(first - second) > CELL[:, None] / 6).any(axis=0)
+        first, second = first[:, apart], second[:, apart]
     bits = max(first.shape[1], second.shape[1], 1 << 12).bit_length() + 1
     grids = len(CELL) + 1
-    for grid in range(grids):
+    for grid in range(grids if first.size and second.size else 0):
         # Offset by a half, so that round numbers do not lie on the first grid's edges.
         hashes = [_hash(state, (grid + 0.5) / grids) for state in (first, second)]
         buckets = [(each >> np.uint64(64 - bits)).view(np.intp) for each in hashes]
@@ -166,9 +171,7 @@ def _unbalanced(size: int, buckets: list[Any], weights: list[Any]) -> NDArray[np
     return np.asarray(totals != 0)
 
 
-def _picture_problem(
-    actual: Sighting, expected: Sighting, reach: int, slack: int, lit: int
-) -> str | None:
+def _picture_problem(actual: Sighting, expected: Sighting, reach: int, slack: int) -> str | None:
     wrong = actual.frame != expected.frame
     if slack:
         got, wanted = (each.frame[wrong][:, None].view(np.uint8) for each in (actual, expected))
@@ -180,9 +183,7 @@ def _picture_problem(
     # Each one is missing from one pixel and appears in another.
     if np.count_nonzero(shifted) <= 2 * (SHIFTED + SHIFTED_SHARE * count):
         wrong &= ~_spread(shifted, reach)
-    if np.count_nonzero(wrong) <= UNEXPLAINED_SHARE * lit:
-        return None
-    return first_wrong(wrong, expected.frame, actual.frame)
+    return first_wrong(wrong, expected.frame, actual.frame) if wrong.any() else None
 
 
 def _shifted(first: State, second: State, shape: tuple[int, ...], margin: int) -> NDArray[np.bool_]:

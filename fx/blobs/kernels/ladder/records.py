@@ -135,5 +135,6 @@ RECORDS = [
         summary="the classic program, with its rows shared among threads",
         parent="cython-classic-direct",
         change="Share the rows among threads with prange.",
+        threaded=True,
     ),
 ]

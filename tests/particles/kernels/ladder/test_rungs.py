@@ -35,12 +35,12 @@ def test_the_compiled_rung_is_the_python_one_unchanged():
 
 
 @pytest.mark.parametrize("scene", ["fountain", "explosion", "blood", "scatter"])
-@pytest.mark.parametrize("cold", [False, True])
-def test_the_suites_scenes(scene, cold):
+@pytest.mark.parametrize("metric", ["frame", "cold"])
+def test_the_suites_scenes(scene, metric):
     workload = Workload(scene, (160, 100), 300)
-    referee = Referee(workload, cold)
+    referee = Referee(workload, metric)
     for name in RUNGS:
-        trial = Trial(workload, name, cold=cold, referee=referee)
+        trial = Trial(workload, name, metric=metric, referee=referee)
         trial.sample()
         assert trial.nbytes and trial.error < 10
 
