@@ -7,7 +7,7 @@ import sys
 from importlib.util import find_spec, module_from_spec
 
 #: The commands that time the working tree.
-TIMING = ("race", "view", "compare")
+TIMING = ("race", "view", "compare", "explain")
 
 
 def main() -> None:

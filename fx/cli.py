@@ -12,6 +12,7 @@ from fx import registry, terminal
 from fx.build.process import BuildError
 from fx.columns import Column, print_table
 from fx.compare.command import compare
+from fx.explain.command import explain
 from fx.measure import workloads
 from fx.options import plugin_option
 from fx.race.command import race
@@ -47,7 +48,7 @@ def list_everything(plugged_in: list[str]) -> None:
         print_table(console, [Column(effect, list(catalog)), summaries, parents], styles)
 
 
-for command in race, compare, view, report:
+for command in race, explain, compare, view, report:
     commands.add_command(command)
 
 

@@ -46,7 +46,7 @@ def load(path: Path, binaries: Mapping[str, str] = {}) -> list[str]:
         enter_peers()  # It may name one as its parent.
     before = _entered()
     try:
-        _refuse_utf16(path)
+        refuse_utf16(path)
         with _beside(path):
             module = _run(path, binaries)
         if _entered() == before:
@@ -65,15 +65,19 @@ def _entered() -> list[tuple[str, str]]:
     return [(effect, name) for effect, catalog in registry.CATALOGS.items() for name in catalog]
 
 
-def _refuse_utf16(path: Path) -> None:
+def refuse_utf16(path: Path) -> None:
     if path.read_bytes().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise ValueError("it is saved as UTF-16, which Python cannot read: save it as UTF-8")
 
 
-def _run(path: Path, binaries: Mapping[str, str]) -> ModuleType:
-    # A file may have any name, even a library's. But Cython finds a module's .pxd by its name.
+def module_name(path: Path) -> str:
+    """A file may have any name, even a library's. But Cython finds a module's .pxd by its name."""
     own_name = path.suffix == ".pyx" and path.with_suffix(".pxd").exists()
-    name = path.stem if own_name else "fx_plugin_" + re.sub(r"\W", "_", path.stem, flags=re.ASCII)
+    return path.stem if own_name else "fx_plugin_" + re.sub(r"\W", "_", path.stem, flags=re.ASCII)
+
+
+def _run(path: Path, binaries: Mapping[str, str]) -> ModuleType:
+    name = module_name(path)
     if path.suffix == ".pyx":
         spec = _CythonLoader.spec(name, path, binaries.get(name))
         module = sys.modules[name] = module_from_spec(spec)

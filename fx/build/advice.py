@@ -37,11 +37,12 @@ NO_INSTRUCTION = (
     "one of its steps has no vector instruction; the usual ones are an integer division, a 64-bit "
     "product or conversion, and copying a struct"
 )
+NESTED = "it holds another loop"
 NO_GAIN = "the compiler expects no gain, because the loop is short or its data is spread out"
 #: GCC's and Clang's reasons, in the order in which they are worth acting on.
 REASONS = {
-    r"clobbers memory|function calls|call instruction|library call": CALLS,
-    r"nested|loop nest|inner.loop|outer.?loop": "it holds another loop",
+    r"clobbers memory|function calls|call instruction|library call|supported: .*= \w+ \(": CALLS,
+    r"nested|loop nest|inner.loop|outer.?loop": NESTED,
     r"control flow|switch statement|early exit|multiple exits|latch block": BRANCHES,
     r"number of (loop )?iterations": UNCOUNTED,
     r"gather|data ref analysis|not affine|array bounds|access pattern|grouped": OUT_OF_ORDER,

@@ -226,13 +226,14 @@ class _Module:
         """The kind, the text and the notes of an innermost loop. None for an outer one."""
         widths, reasons = self.outcomes(loop, "vectorised"), self.outcomes(loop, "missed")
         layout = list(dict.fromkeys(advice.for_layout(loop, self.known)))
-        if widths and not reasons:
+        reason = advice.for_reasons(loop, reasons)
+        # GCC may give an outer loop's verdict at the line of the first loop inside it.
+        if widths and (not reasons or reason == advice.NESTED):
             # GCC also vectorises a loop's remainder, with narrower vectors, and says that second.
             text = f"vectorised, {widths[0]} at a time"
             return "vectorised", f"{text}, but {layout[0]}" if layout else text, *layout[1:]
         body = self.repeated([loop])
         python = any(map(self.calls_python, body))
-        reason = advice.for_reasons(loop, reasons)
         if not widths and (inner := [each for each in body if each.is_loop and each is not loop]):
             # It is innermost after all if the compiler unrolled every loop inside it.
             left = any(self.outcomes(each, topic) for each in inner for topic in OUTCOMES)

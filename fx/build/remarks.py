@@ -39,6 +39,7 @@ CLANG_FLAGS = [
 
 _MESSAGE = re.compile(r"^(.+?):(\d+):\d+: (?:optimized|missed|remark): +(.*?)(?: \[-R.*)?$", re.M)
 _SOURCE_LINE = re.compile(r'\s*/\* "(.+\.(?:pyx|pxd|pxi|py))":(\d+)$')
+_QUOTED_FOR = re.compile(r" \* +for .*# <{14}$")
 _DECLARATION = re.compile(r"\b(PyObject \*|float |double )__pyx_v_(\w+)")
 #: A view's last axis, and the C expression for the view.
 _INDEXING = re.compile(r"/\* dim=(\d+) \*/.*?([\w.>-]+)\.data\b")
@@ -85,19 +86,22 @@ def gather(c_file: Path, compiler_output: str) -> Remarks:
         verdicts[number].append(verdict)
     remarks: Remarks = defaultdict(lambda: defaultdict(list))
     types: dict[str, str] = {}
-    place = None
+    place, is_before_loop = None, False
     for number, code in enumerate(c_file.read_text("utf-8", "replace").split("\n"), 1):
         if marker := _SOURCE_LINE.match(code):
-            place = marker[1], int(marker[2])
+            place, is_before_loop = (marker[1], int(marker[2])), False
         elif "/* function exit code */" in code or code.startswith("/* #### Code section"):
             place, types = None, {}
-        elif not code.startswith(" * "):
+        elif code.startswith(" * "):  # The source, quoted.
+            is_before_loop |= bool(_QUOTED_FOR.match(code))
+        else:
             types |= {name: kind for kind, name in _DECLARATION.findall(code)}
+            is_before_loop &= "for (" not in code
             if place:
+                # A verdict on the code that works out a loop's limits is about an outer loop.
+                found = [*_signs(code, types), *verdicts[number] * (not is_before_loop)]
                 known = remarks[place[0]][place[1]]
-                known += [
-                    each for each in (*_signs(code, types), *verdicts[number]) if each not in known
-                ]
+                known += [each for each in dict.fromkeys(found) if each not in known]
     return remarks
 
 

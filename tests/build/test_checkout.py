@@ -46,7 +46,7 @@ def edit(path, text):
     os.utime(path.with_name(BINARY), (1.1e9, 1.1e9))
 
 
-@pytest.mark.parametrize("command", ["race", "view"])
+@pytest.mark.parametrize("command", ["race", "explain"])
 def test_an_edit_is_built_before_anything_is_loaded(root, command):
     assert run(root, command).stdout == "from fx.used cimport A\n"
     assert run(root, command).stderr == ""
