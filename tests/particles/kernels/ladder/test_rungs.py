@@ -42,7 +42,7 @@ def test_the_suites_scenes(scene, metric):
     for name in RUNGS:
         trial = Trial(workload, name, metric=metric, referee=referee)
         trial.sample()
-        assert trial.nbytes and trial.error < 10
+        assert trial.effect.nbytes and trial.error < 10
 
 
 @pytest.mark.parametrize("scene", ["fountain", "blood", "explosion"])
