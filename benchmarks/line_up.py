@@ -5,12 +5,16 @@ ones, which are cheap to time, also run wherever they are not hopeless. Of the o
 of each ladder runs away from home.
 """
 
+from fnmatch import fnmatch
 from functools import cache
 
 from fx.measure.workloads import AUTO, FLOOR, PEERS, QUICK, SUITE, Workload
 from fx.scenery import SCENES
 
-INTERPRETED = ("python", "numpy")
+#: The scenes whose frames are also timed as a game has them, up to this many charges.
+HEADLINE, MOST_CHARGES = ("blobs", "fountain", "sprites", "goo"), 64
+#: A frame of these takes up to a second on a workload that is hopeless for numpy.
+IN_FLOATS = ("*-direct*", "*-table*", "*-mirrored")
 #: Here the short rungs would take a minute in all, to repeat what a smaller workload shows.
 WITHOUT_SHORT_RUNGS = {
     "blobs 3840x2160 n=6",
@@ -46,17 +50,20 @@ def warm(load: Workload) -> list[str]:
 
 
 def cold(load: Workload) -> list[str]:
-    """Whole ladders where they start, and elsewhere the race for first place."""
+    """Whole ladders where they start, and elsewhere the race for first place.
+
+    A frame of pure Python's, or a peer's on the heaviest workloads, is too long for cold to show.
+    """
     if load in homes().values():
-        return warm(load)
-    # Beyond what numpy can draw, a peer's frame is too long for a cold start to show in it.
-    is_short = load.kind.work(load.pixels, load.count) <= load.kind.hopeless_beyond["numpy"]
-    return [*(_peers(load) if is_short else []), AUTO] if load in SUITE else []
+        return [name for name in warm(load) if not load.is_slow(name)]
+    return [*([] if _is_heavy(load) else _best_peers(load)), AUTO] if load in SUITE else []
 
 
 def in_a_game(load: Workload) -> list[str]:
-    """`auto` and the peers. A Surface is always 32-bit, so a wide workload would be a repeat."""
-    return [*_peers(load), AUTO] if load in SUITE and not load.wide else []
+    """A Surface is always 32-bit, so a wide workload would be a repeat."""
+    is_usual = not load.wide and (load.effect != "blobs" or load.count <= MOST_CHARGES)
+    is_chosen = load in SUITE and load.scene in HEADLINE and is_usual
+    return [*_best_peers(load), AUTO] if is_chosen else []
 
 
 def threaded(load: Workload) -> list[str]:
@@ -103,15 +110,22 @@ def _at_home(load: Workload) -> list[str]:
     return [name for record in records for name in (record.name, record.parent) if name]
 
 
+def _is_heavy(load: Workload) -> bool:
+    return load.kind.work(load.pixels, load.count) > load.kind.hopeless_beyond["numpy"]
+
+
 def _compiled(load: Workload) -> list[str]:
-    records = [record for record in _records(load) if record.backend not in INTERPRETED]
+    records = [record for record in _records(load) if record.backend not in ("python", "numpy")]
     if load.name in WITHOUT_SHORT_RUNGS:
         records = [record for record in records if record.source.parent.name != "ladder"]
-    return [record.name for record in records]
+    names = [record.name for record in records if not load.is_slow(record.name)]
+    left_out = IN_FLOATS if _is_heavy(load) else ()
+    return [name for name in names if not any(fnmatch(name, each) for each in left_out)]
 
 
-def _peers(load: Workload) -> list[str]:
-    return [record.name for record in _records(load) if record.backend in PEERS]
+def _best_peers(load: Workload) -> list[str]:
+    """Each library enters its fastest kernel last."""
+    return list({r.backend: r.name for r in _records(load) if r.backend in PEERS}.values())
 
 
 def _best(load: Workload) -> list[str]:

@@ -155,12 +155,11 @@ def _on_pools() -> Iterator[Job]:
     axes = {
         "Explosion.track_explosion": explosion.MOMENTS,
         "Explosion.track_lifetime": explosion.MOMENTS,
+        "Pools.track_pool": explosion.STAGES,
     }
     for impl in line_up.through_an_explosion(load):
         cells = [Cell(name, value, impl) for name, axis in axes.items() for value in axis]
         yield _job(cells, partial(explosion.measure, impl), (load.effect, impl))
-        cells = [Cell("Pools.track_pool", stage, impl) for stage in explosion.STAGES]
-        yield _job(cells, partial(explosion.measure_pool, impl), (load.effect, impl))
     for impl in load.kind.showcase:
         for count in EMIT_COUNTS:
             cell = Cell("Emit.time_emit", count, impl)

@@ -18,22 +18,26 @@ QUARTER = Sample(frames=15, seconds=0.02)
 
 
 def measure(impl: str) -> Iterator[Measurement]:
-    """At each of MOMENTS, the bytes that its pool holds and then the seconds that a frame takes."""
-    record = partial(Measurement, impl=impl)
+    """At each of MOMENTS its pool's bytes and a frame's seconds, and then the bytes at STAGES."""
+    record, held = partial(Measurement, impl=impl), []
     trial = Trial(WORKLOAD, impl, referee=_referee(), length=QUARTER, lead_in=0)
     for moment in MOMENTS:
-        yield record(metric="explosion", workload=str(moment), value=trial.effect.nbytes)
+        held.append(trial.effect.nbytes)
+        yield record(metric="explosion", workload=str(moment), value=held[-1])
         yield record(metric="lifetime", workload=str(moment), value=trial.sample())
+    yield from _stages(impl, held)
 
 
 def measure_pool(impl: str) -> Iterator[Measurement]:
-    """The bytes that its pool holds at each of STAGES."""
-    particles, target = WORKLOAD.create(impl), WORKLOAD.blank_frame()
-    held = []
+    """Only the bytes at STAGES, which is quicker."""
+    particles, held = WORKLOAD.create(impl), []
     for _ in MOMENTS:
         held.append(particles.nbytes)
         particles.step(MOMENTS[1])
-        particles.draw(target)
+    return _stages(impl, held)
+
+
+def _stages(impl: str, held: list[int]) -> Iterator[Measurement]:
     idle = Particles(WORKLOAD.size, impl=impl).nbytes
     for stage, nbytes in zip(STAGES, (idle, max(held), held[-1]), strict=True):
         yield Measurement(metric="pool", workload=stage, impl=impl, value=nbytes)

@@ -102,8 +102,7 @@ class Race:
             if name != FLOOR and any(name in names for names in on_points):
                 if everything and burst.scene in scenes:
                     yield burst, name, "lifetime", explosion.measure
-                # Pure Python would take a second each, to show the same pools as numpy does.
-                if everything or burst.kind.catalog[name].backend != "python":
+                elif not burst.is_slow(name):  # They would take a second each.
                     yield burst, name, "pool", explosion.measure_pool
         for workload, names in capacity.CONTENDERS.items():
             for name in filter(self.names.__contains__, names):

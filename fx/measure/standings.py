@@ -184,7 +184,9 @@ def _unrecorded(effect: str, impl: str) -> Entrant:
     backend, exact = impl.partition("-")[0], not impl.endswith("-interp")
     return Entrant(
         name=impl,
-        backend=backend if backend in (*PEERS, AUTO, FLOOR) else "plugin",
+        backend=backend
+        if backend in ("python", "numpy", "cython", *PEERS, AUTO, FLOOR)
+        else "plugin",
         algorithm="whichever suits the scene" if impl == AUTO else "not recorded",
         exact=exact,
         source="",

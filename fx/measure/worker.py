@@ -72,7 +72,7 @@ def start(
 
 def add_to_path(folder: str) -> None:
     """Only after `start`, or an fx in that folder could stand in for one that is not installed."""
-    sys.path.append(folder)
+    sys.path.insert(0, folder)
 
 
 def serve() -> None:

@@ -75,12 +75,17 @@ class Workload:
 
     def is_hopeless(self, impl: str) -> bool:
         kind, used = self.kind, SCENES[self.scene].features
-        if impl not in kind.catalog:
-            return False
         work = kind.work(self.pixels, self.count)
         work *= math.prod(kind.heavier.get(feature, 1) for feature in used)
-        limits = kind.hopeless_beyond
-        return work > limits.get(impl, limits.get(kind.catalog[impl].backend, math.inf))
+        return work > self._most_work(impl)
+
+    def is_slow(self, impl: str) -> bool:
+        """Whether it runs at about the speed of pure Python, as some compiled rungs do."""
+        return self._most_work(impl) <= self.kind.hopeless_beyond["python"]
+
+    def _most_work(self, impl: str) -> float:
+        limits, record = self.kind.hopeless_beyond, self.kind.catalog.get(impl)
+        return limits.get(impl, limits.get(record.backend, math.inf)) if record else math.inf
 
     def entrants(self) -> list[str]:
         """The implementations that can run the scene, and whose change shows on it."""

@@ -53,11 +53,10 @@ def test_a_games_frames_are_uneven_and_on_a_surface(monkeypatch, metric, millise
 
 def test_an_explosion_is_followed_from_burst_to_death():
     impl = "cython-fixed-dynamic"
-    measured = [*explosion.measure(impl), *explosion.measure_pool(impl)]
-    found = {each.case[:2]: each.value for each in measured}
+    found = {each.case[:2]: each.value for each in explosion.measure(impl)}
     assert all(found["lifetime", str(moment)] > 0 for moment in explosion.MOMENTS)
     assert found["pool", "peak"] >= found["explosion", "0.0"] >= 10_000 * 24
-    assert max(found["pool", "drained"], found["explosion", "5.5"]) < 10_000
+    assert found["pool", "drained"] == found["explosion", "5.5"] < 10_000
 
 
 def test_every_contender_can_run_its_scene():

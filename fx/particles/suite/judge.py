@@ -194,8 +194,8 @@ def _shifted(first: State, second: State, shape: tuple[int, ...], margin: int) -
         x, y = np.floor(state[:2]) + margin
         inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
         places.append(np.where(inside, y * width + x, height * width).astype(np.intp))
-        # Squared, so that two ages seldom add up to two others.
-        weights.append((state[4] * 256 + 1_000).astype(np.int32) ** 2)
+        # An age all but identifies a particle. Cubed, two seldom add up to two others.
+        weights.append((state[4] * 2**20 + 1_000).astype(np.uint64) ** 3)
     return _unbalanced(height * width + 1, places, weights)[:-1].reshape(height, width)
 
 
