@@ -1,221 +1,229 @@
-"""Does each classic optimisation pay? The rungs that try it answer, against their parents."""
+"""Whether each classic optimisation pays, from every pair of implementations that tests it."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from statistics import mean
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import permutations
 
 from fx import units
 from fx.core.implementation import Idea
-from fx.measure.standings import PEERS, Rung, Standings, Timing
-from fx.report.blocks import CACHES, Cell, Row, Table, joined, listed, tone, versus
-from fx.report.ladders import other_changes
+from fx.measure.results import Entrant
+from fx.measure.standings import PEERS, Standings, Timing
+from fx.report.blocks import CACHES, Cell, Row, Table, counted, link, listed, ratio, slug, versus
+from fx.report.listings import changed_switches
+from fx.report.sources import installed
 from fx.report.subjects import Subject, backend_order, backend_title, describe_error
 
-
-@dataclass(frozen=True)
-class Question:
-    text: str
-    meaning: str
-    terms: tuple[str, ...] = ()
-
-
-QUESTIONS: dict[Idea, Question] = {
-    "table": Question(
+#: The question, and what the optimisation is.
+QUESTIONS: dict[Idea, tuple[str, str]] = {
+    "compiling": (
+        "Does compiling pay?",
+        "The loops run as machine code with C's types, not in Python's interpreter.",
+    ),
+    "table": (
         "Does a table pay?",
         "The formula's results are worked out once, and then looked up in every frame.",
     ),
-    "fixed point": Question(
+    "fixed point": (
         "Does fixed point pay?",
         "Whole numbers stand for fractions, as cents do for parts of a dollar, so that the sums "
         "need no floats.",
     ),
-    "interpolation": Question(
+    "interpolation": (
         "Does interpolation pay?",
         "One pixel in four is worked out, and the rest are averaged from their neighbours.",
-        ("level", "exact"),
     ),
-    "dynamic pool": Question(
+    "dynamic pool": (
         "Does a dynamic pool pay?",
         "The memory for particles grows and shrinks with their number. A static pool is taken "
         "once, at its full size.",
     ),
-    "compiling": Question(
-        "Does compiling pay?", "The loops run as machine code, not in Python's interpreter."
-    ),
-    "algorithm": Question(
+    "algorithm": (
         "Does a better algorithm pay?",
         "The same picture is reached by another method, rather than by tuning the old one.",
     ),
 }
-#: The short answer, by the least share of comparisons that must be clear gains.
-VERDICTS = {1: "Yes", 2 / 3: "Usually", 1 / 3: "Sometimes"}
+#: The short answer, by the least share of the cases that must be clearly faster.
+VERDICTS = {1: "Yes", 2 / 3: "Usually", 1 / 5: "Sometimes"}
+#: By whether a group of cases has any that is faster, any tie, and any that is slower.
+OUTCOMES = {
+    (True, False, False): "It always saves time",
+    (True, True, False): "It saves time in some cases, and ties in the rest",
+    (True, True, True): "It saves time in some cases, and costs time in others",
+    (True, False, True): "It saves time in some cases, and costs time in others",
+    (False, True, False): "It makes no clear difference",
+    (False, True, True): "It never saves time, and sometimes costs time",
+    (False, False, True): "It always costs time",
+}
+TONES = {"gain": "faster", "": "tied", "loss": "slower"}
+
+
+@dataclass(frozen=True)
+class Case:
+    """One pair's times on one workload, warm or cold."""
+
+    workload: str
+    metric: str
+    without: Timing
+    having: Timing
+    #: The ratio, which links to its row of the evidence.
+    ratio: Cell
+
+    @property
+    def speed_up(self) -> float:
+        return self.without.median / self.having.median
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two implementations that differ only in that one has the idea."""
+
+    subject: Subject
+    without: Entrant
+    having: Entrant
+    cases: Sequence[Case]
+    evidence: Table
+
+    @property
+    def code(self) -> str:
+        """A link to whichever of the two is the other's child, since that shows the change."""
+        child = self.without if self.without.parent == self.having.name else self.having
+        return link(self.subject.view(child.name))
 
 
 @dataclass(frozen=True)
 class Answer:
     idea: str
-    question: Question
+    question: str
+    meaning: str
     verdict: str
-    #: From its worst ratio to its best.
-    range: str
-    text: str
-    #: By the workload that its Warm and Cold columns are of.
-    tables: dict[str, Table]
-
-
-@dataclass(frozen=True)
-class _Trial:
-    workload: str
-    metric: str
-    timing: Timing
-    base: Timing
+    #: Where it pays, and at what price.
+    sentences: Sequence[str]
+    pairs: Sequence[Pair]
 
     @property
-    def speed_up(self) -> float:
-        return self.base.median / self.timing.median
+    def cases(self) -> list[Case]:
+        return [case for pair in self.pairs for case in pair.cases]
 
-    def __str__(self) -> str:
-        return self.timing.against(self.base)
-
-
-@dataclass(frozen=True)
-class _Witness:
-    """A rung that tries the idea, and all its meetings with its base."""
-
-    subject: Subject
-    workload: str
-    rung: Rung
-    base: str
-    trials: Sequence[_Trial]
-
-    @property
-    def impl(self) -> str:
-        return self.rung.record.name
-
-    @property
-    def share_of_gains(self) -> float:
-        return mean(tone(trial.timing, trial.base) == "gain" for trial in self.trials)
-
-    @property
-    def outcome(self) -> str:
-        tones = {tone(trial.timing, trial.base) for trial in self.trials}
-        if "gain" in tones:
-            often = "in most cases" if self.share_of_gains > 1 / 2 else "only in some cases"
-            return "saves time" if len(tones) == 1 else f"saves time {often}"
-        if "loss" in tones:
-            return "costs time" if len(tones) == 1 else "saves nothing, and can cost time"
-        return "makes no clear difference"
+    def position(self, speed_up: float) -> float:
+        """Where a ratio lies on the answer's logarithmic scale, from 0 to 1."""
+        logs = [math.log(case.speed_up) for case in self.cases]
+        low, high = min(*logs, -0.2), max(*logs, 0.2)
+        return (math.log(speed_up) - low) / (high - low)
 
 
 def answers(standings: Standings, subjects: Sequence[Subject]) -> Iterator[Answer]:
-    for idea, question in QUESTIONS.items():
-        if not (witnesses := _witnesses(standings, subjects, idea)):
+    for idea, (question, meaning) in QUESTIONS.items():
+        pairs = [pair for subject in subjects for pair in _pairs(standings, subject, idea)]
+        if not pairs:
             continue
-        share = mean(witness.share_of_gains for witness in witnesses)
+        tones = [case.ratio.tone for pair in pairs for case in pair.cases]
+        share = tones.count("gain") / len(tones)
         least = "Rarely" if share else "No"
         verdict = next((word for bar, word in VERDICTS.items() if share >= bar), least)
-        memory = ""
-        if idea == "dynamic pool":
-            saves, memory = _memory(standings, witnesses[-1])
-            verdict = "It saves memory. " * saves + f"For speed, {verdict.lower()}"
-        if (price := _worst_error(standings, witnesses)) and share:
-            verdict += ", at a price"
-        said = [*_outcomes(witnesses), _best(witnesses), price, memory]
-        extent = _range([trial for witness in witnesses for trial in witness.trials])
-        rows: dict[str, list[Row]] = {}
-        for witness in witnesses:
-            rows.setdefault(witness.workload, []).append(_row(standings, witness))
-        tables = {
-            workload: Table((workload, "Warm", "Cold", "Over all workloads"), group)
-            for workload, group in rows.items()
-        }
-        yield Answer(idea, question, verdict, extent, " ".join(filter(None, said)), tables)
+        sentences = list(_outcomes(pairs))
+        if price := _price(standings, pairs):
+            verdict += ", at a price" * bool(share)
+            sentences.append(price)
+        if idea == "dynamic pool" and (memory := _memory(standings, pairs[-1])):
+            when, dynamic, static = memory
+            verdict = "For memory, yes. " * (dynamic < static / 2) + f"For speed, {verdict.lower()}"
+            sentences.append(
+                f"{when}, {pairs[-1].having.name} holds {units.memory(dynamic)}, where "
+                f"{pairs[-1].without.name} holds {units.memory(static)}."
+            )
+        yield Answer(idea, question, meaning, verdict, sentences, pairs)
 
 
-def _witnesses(standings: Standings, subjects: Sequence[Subject], idea: str) -> list[_Witness]:
-    """One for each subject, backend and algorithm: of several, the fastest true single step."""
-    chosen: list[_Witness] = []
-    heard: set[object] = set()
-    for subject in subjects:
-        found: dict[tuple[str, str], _Witness] = {}
-        for workload in subject.workloads:
-            rungs = standings.ladder(workload)
-            for rung in sorted(rungs, key=lambda rung: (len(rung.between), rung.timing.median)):
-                record = rung.record
-                if record.idea != idea or record.backend in (*PEERS, "plugin") or not rung.base:
-                    continue
-                # A rung that two subjects share speaks for the first.
-                if (key := (record.name, record.source)) not in heard:
-                    heard.add(key)
-                    trials = list(_trials(standings, subject, record.name, rung.base.impl))
-                    witness = _Witness(subject, workload, rung, rung.base.impl, trials)
-                    found.setdefault((record.backend, record.algorithm), witness)
-        chosen += [found[key] for key in sorted(found, key=lambda key: backend_order(key[0]))]
-    return chosen
+def extremes(cases: Sequence[Case]) -> list[Cell]:
+    """The two ends of these cases' range, or one if they read alike."""
+    ordered = sorted(cases, key=lambda case: (-list(TONES).index(case.ratio.tone), case.speed_up))
+    worst, best = ordered[0].ratio, ordered[-1].ratio
+    if worst.text == best.text:
+        return [best]
+    return [worst, best] if best.tone == "gain" else [best, worst]
 
 
-def _trials(standings: Standings, subject: Subject, impl: str, base: str) -> Iterator[_Trial]:
+def tally(cases: Sequence[Case]) -> str:
+    tones = [case.ratio.tone for case in cases]
+    parts = [f"{tones.count(tone)} {word}" for tone, word in TONES.items() if tone in tones]
+    return f"{counted(len(cases), 'case')}: {', '.join(parts)}"
+
+
+def _pairs(standings: Standings, subject: Subject, idea: str) -> Iterator[Pair]:
+    home = subject.workloads[0]
+    names = dict.fromkeys(name for load in subject.workloads for name in standings.timings(load))
+    records = [standings.record(home, name) for name in names]
+    ours = {record.name: record for record in records if record.backend not in (*PEERS, "plugin")}
+    marked = [record for record in ours.values() if _tries(home, record, idea)]
+    found = []
+    # Consecutive rungs with the same idea are one change, taken from end to end.
+    for record in marked:
+        if all(other.parent != record.name for other in marked):
+            line = (standings.record(home, name) for name in standings.ancestors(home, record.name))
+            found += [(before, record) for before in line if before.idea != idea][:1]
+    # Where the idea is a switch, any two that differ only in that switch test it as well.
+    flips = [_flip(*pair) for pair in found if _flip(*pair)]
+    twins = [pair for pair in permutations(ours.values(), 2) if _flip(*pair) in flips]
+    found += [pair for pair in twins if pair not in found]
+    found.sort(key=lambda pair: (backend_order(pair[1].backend), pair[1].name))
+    pairs = (_timed_pair(standings, subject, idea, *pair) for pair in found)
+    return (pair for pair in pairs if pair.cases)
+
+
+def _tries(workload: str, record: Entrant, idea: str) -> bool:
+    """Older results may credit an idea that a control has since shown not to be the cause."""
+    today = installed(workload, record)
+    is_withdrawn = today and today.source.as_posix().endswith(record.source) and today.idea != idea
+    return record.idea == idea and not is_withdrawn
+
+
+def _flip(before: Entrant, after: Entrant) -> dict[str, tuple[str | None, str | None]]:
+    """The switches that differ, if the two are otherwise the same kernel."""
+    is_same = (before.kernel, before.source) == (after.kernel, after.source)
+    return changed_switches(before, after) if is_same else {}
+
+
+def _timed_pair(
+    standings: Standings, subject: Subject, idea: str, without: Entrant, having: Entrant
+) -> Pair:
+    cases, rows = [], []
     for workload in subject.workloads:
-        for metric in CACHES:
+        for metric, caches in CACHES.items():
             timings = standings.timings(workload, metric)
-            if impl in timings and base in timings:
-                yield _Trial(workload, metric, timings[impl], timings[base])
+            if without.name in timings and having.name in timings:
+                before, after = timings[without.name], timings[having.name]
+                anchor = slug(f"{having.name} {workload} {caches}")
+                linked = replace(ratio(after, before), href=link("answers", {"idea": idea}, anchor))
+                cases.append(Case(workload, metric, before, after, linked))
+                cells = [Cell(text) for text in (workload, caches, str(before), str(after))]
+                cells.append(versus(standings, workload, having.name, without.name, metric))
+                rows.append(Row(cells, anchor))
+    table = Table(("Workload", "Frames", without.name, having.name, "Change"), rows)
+    return Pair(subject, without, having, cases, table)
 
 
-def _outcomes(witnesses: Sequence[_Witness]) -> Iterator[str]:
-    places = [(witness.subject.name, witness.rung.record.backend) for witness in witnesses]
-    groups: dict[str, dict[str, list[str]]] = {}
-    for witness in sorted(witnesses, key=lambda witness: -round(witness.share_of_gains)):
-        subject, backend = witness.subject.name, witness.rung.record.backend
-        where = backend_title(backend) + f" ({witness.impl})" * (
-            places.count((subject, backend)) > 1
-        )
-        groups.setdefault(witness.outcome, {}).setdefault(subject, []).append(where)
+def _outcomes(pairs: Iterable[Pair]) -> Iterator[str]:
+    tones: dict[tuple[str, str], set[str]] = {}
+    for pair in pairs:
+        where = pair.subject.name, backend_title(pair.having.backend)
+        tones.setdefault(where, set()).update(case.ratio.tone for case in pair.cases)
+    groups: dict[str, dict[str, list[str]]] = {outcome: {} for outcome in OUTCOMES.values()}
+    for (subject, backend), seen in tones.items():
+        outcome = OUTCOMES["gain" in seen, "" in seen, "loss" in seen]
+        groups[outcome].setdefault(subject, []).append(backend)
     for outcome, group in groups.items():
-        alike: dict[str, list[str]] = {}
-        for subject, backends in group.items():
-            alike.setdefault(listed(backends), []).append(subject)
-        where = ", and for ".join(f"{listed(names)} in {key}" for key, names in alike.items())
-        yield f"For {where}, it {outcome}."
+        if places := [f"{subject} in {listed(backends)}" for subject, backends in group.items()]:
+            yield f"{outcome}: {'; '.join(places)}."
 
 
-def _range(trials: Sequence[_Trial]) -> str:
-    clear = [trial for trial in trials if trial.timing.differs_from(trial.base)]
-    if not clear:
-        return str(trials[0])
-    clear.sort(key=lambda trial: trial.speed_up)
-    (worst, first_way), (best, way) = (str(trial).split() for trial in (clear[0], clear[-1]))
-    if first_way != way:
-        return f"{worst} {first_way} to {best} {way}"
-    if len(clear) < len(trials):
-        return f"up to {best if way == 'faster' else worst} {way}"
-    return (
-        " to ".join(dict.fromkeys([worst, best] if way == "faster" else [best, worst])) + f" {way}"
-    )
-
-
-def _best(witnesses: Sequence[_Witness]) -> str:
-    gains = [
-        (trial, witness)
-        for witness in witnesses
-        for trial in witness.trials
-        if tone(trial.timing, trial.base) == "gain"
-    ]
-    if len(gains) < 2:
-        return ""
-    trial, witness = max(gains, key=lambda pair: pair[0].speed_up)
-    backend = backend_title(witness.rung.record.backend)
-    together = ", together with other changes" * bool(witness.rung.between)
-    return f"At best it is {trial}{together}: in {backend}, on {trial.workload}."
-
-
-def _worst_error(standings: Standings, witnesses: Sequence[_Witness]) -> str:
+def _price(standings: Standings, pairs: Iterable[Pair]) -> str:
     errors = [
         (error, workload)
-        for witness in witnesses
-        if not witness.rung.record.exact
-        for workload in witness.subject.workloads
-        if (error := standings.value("error", workload, witness.impl))
+        for pair in pairs
+        if not pair.having.exact
+        for workload in pair.subject.workloads
+        if (error := standings.value("error", workload, pair.having.name))
     ]
     if not errors:
         return ""
@@ -223,30 +231,14 @@ def _worst_error(standings: Standings, witnesses: Sequence[_Witness]) -> str:
     return f"The price is a picture that is not exact: up to {describe_error(workload, error)} off."
 
 
-def _memory(standings: Standings, witness: _Witness) -> tuple[bool, str]:
-    """Whether a dynamic pool holds much less than its static parent, and the two figures."""
-    for metric, case, when in (
-        ("pool", "drained", "Once an explosion has died out"),
-        ("bytes", witness.workload, f"In the middle of {witness.workload}"),
-    ):
-        ours, theirs = (standings.value(metric, case, n) for n in (witness.impl, witness.base))
-        if ours is not None and theirs is not None:
-            figures = f"{units.memory(ours)}, where a static pool holds {units.memory(theirs)}"
-            return ours < theirs / 2, f"{when} it holds {figures}."
-    return False, ""
-
-
-def _row(standings: Standings, witness: _Witness) -> Row:
-    workload, impl, base = witness.workload, witness.impl, witness.base
-    spread = Cell()
-    if len({trial.workload for trial in witness.trials}) > 1:
-        best = max(witness.trials, key=lambda trial: trial.speed_up)
-        spread = Cell(_range(witness.trials), href=witness.subject.link(best.workload, impl))
-    cells = [
-        Cell(backend_title(witness.rung.record.backend), href=witness.subject.link(workload, impl)),
-        *(versus(standings, workload, impl, base, metric) for metric in CACHES),
-        spread,
-    ]
-    caveat = standings.caveat(workload, impl, base, brief=True)
-    note = joined(f"{impl} against {base}", other_changes(witness.rung), caveat)
-    return Row(cells, note)
+def _memory(standings: Standings, pair: Pair) -> tuple[str, float, float] | None:
+    """When a dynamic pool was weighed, the bytes that it held, and those of the static one."""
+    names, workload = (pair.having.name, pair.without.name), pair.cases[0].workload
+    figures = {
+        "Once an explosion has died out": [standings.value("pool", "drained", n) for n in names],
+        f"In the middle of {workload}": [standings.value("bytes", workload, n) for n in names],
+    }
+    for when, (dynamic, static) in figures.items():
+        if dynamic is not None and static is not None:
+            return when, dynamic, static
+    return None

@@ -1,7 +1,9 @@
-"""What the page is made of. Sections fill these in, and the templates alone write HTML."""
+"""The tables, charts and links that the page is made of. Only the templates write HTML."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from statistics import mode
 from typing import Literal
 from urllib.parse import quote, urlencode
 
@@ -16,11 +18,13 @@ CACHES = {"frame": "warm", "cold": "cold"}
 @dataclass(frozen=True)
 class Cell:
     text: str = ""
-    #: In small print under it.
+    #: Small print under the text.
     note: str = ""
     tone: Tone = ""
     href: str = ""
-    #: The length of a bar beside it, and the strength of its tone as a background, from 0 to 1.
+    #: A reason to read a ratio with care. It becomes a footnote of the table.
+    caveat: str = ""
+    #: The length of a bar, and the strength of the tone as a background, each from 0 to 1.
     bar: float | None = None
     shade: float = 0
 
@@ -28,9 +32,9 @@ class Cell:
 @dataclass(frozen=True)
 class Row:
     cells: Sequence[Cell]
-    #: In small print across the table.
-    note: str = ""
-    #: Hidden until the reader asks for all.
+    #: The id by which a link can point at this row.
+    anchor: str = ""
+    #: Whether it is hidden until the reader asks for all rows.
     minor: bool = False
 
 
@@ -44,20 +48,27 @@ class Table:
 
     @property
     def columns(self) -> list[int]:
-        """Those that hold anything."""
+        """The numbers of the columns that are not empty."""
         places = range(len(self.headings))
         return [place for place in places if any(row.cells[place].text for row in self.rows)]
+
+    @property
+    def footnotes(self) -> list[str]:
+        cells = (cell for row in self.rows for cell in row.cells)
+        return list(dict.fromkeys(cell.caveat for cell in cells if cell.text and cell.caveat))
 
 
 @dataclass(frozen=True)
 class Dot:
-    """A place on a chart, and the same in words. With no `y`, a break in a line."""
+    """A point on a chart, with its two coordinates in words. One with no `y` breaks its line."""
 
     x: float
     y: float | None = None
     where: str = ""
     text: str = ""
     tone: Tone = ""
+    #: The lowest and highest `y` that noise alone could give.
+    band: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
@@ -70,7 +81,7 @@ class Line:
     algorithm: str = ""
     #: Whether it holds its value from one dot to the next.
     steps: bool = False
-    #: The dots to point out.
+    #: The dots that get a label.
     marks: Sequence[Dot] = ()
 
 
@@ -89,21 +100,37 @@ class Chart:
     x: Axis
     y: Axis
     lines: Sequence[Line]
-    #: Rules across it, at a `y`, and bands down it, around an `x`.
+    #: Horizontal rules, each at a `y`, and shaded gaps, each around an `x`.
     rules: Sequence[Dot] = ()
-    bands: Sequence[Dot] = ()
+    gaps: Sequence[Dot] = ()
 
     def __bool__(self) -> bool:
         return bool(self.lines)
 
     @property
-    def mixes_algorithms(self) -> bool:
-        return len({line.algorithm for line in self.lines} - {""}) > 1
+    def usual_algorithm(self) -> str:
+        """The legend names the algorithm of each line that has another."""
+        return mode([line.algorithm for line in self.lines if line.algorithm] or [""])
 
 
-def link(anchor: str, choices: Mapping[str, str] | None = None) -> str:
-    """To a place on the page, with these menus set. page.js reads it."""
-    return "#" + "&".join(filter(None, [quote(anchor, safe=""), urlencode(choices or {})]))
+class Numbering(dict[str, int]):
+    """Numbers each key on first use, so that the page holds a file or a picture only once."""
+
+    def __missing__(self, key: str) -> int:
+        return self.setdefault(key, len(self))
+
+
+def link(view: str, choices: Mapping[str, str] | None = None, at: str = "") -> str:
+    """An address for page.js: a view, its menus' settings, and the id of a place in it.
+
+    With no view, it stays in the present one.
+    """
+    query = urlencode({**(choices or {}), **({"at": at} if at else {})})
+    return "#" + quote(view, safe="") + f"&{query}" * bool(query)
+
+
+def slug(text: str) -> str:
+    return re.sub(r"\W+", "-", text.lower()).strip("-")
 
 
 def line(standings: Standings, workload: str, impl: str, dots: Sequence[Dot], shown: bool) -> Line:
@@ -120,18 +147,16 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + "s" * (count != 1)
 
 
+def capitalized(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:] + "." * (not text.endswith(".")) if text else ""
+    return capitalized(text.removesuffix(".")) + "." if text else ""
 
 
 def joined(*notes: str) -> str:
     return "; ".join(filter(None, notes))
-
-
-def tone(timing: Timing, other: Timing) -> Tone:
-    if not timing.differs_from(other):
-        return ""
-    return "gain" if timing.median < other.median else "loss"
 
 
 def timed(timing: Timing | None, bar: float | None = None) -> Cell:
@@ -140,11 +165,18 @@ def timed(timing: Timing | None, bar: float | None = None) -> Cell:
     return Cell(str(timing), timing.quartiles if timing.q1 < timing.q3 else "", bar=bar)
 
 
+def ratio(timing: Timing, other: Timing) -> Cell:
+    if not timing.differs_from(other):
+        return Cell("a tie")
+    return Cell(timing.against(other), tone="gain" if timing.median < other.median else "loss")
+
+
 def versus(
-    standings: Standings, workload: str, impl: str, other: str, metric: str, note: str = ""
+    standings: Standings, workload: str, impl: str, other: str, metric: str = "frame"
 ) -> Cell:
-    """How `impl` stands to `other`, if both were timed."""
+    """How `impl` compares with `other`. The cell is empty unless both were timed."""
     timings = standings.timings(workload, metric)
     if impl == other or not {impl, other} <= timings.keys():
         return Cell()
-    return Cell(timings[impl].against(timings[other]), note, tone(timings[impl], timings[other]))
+    caveat = standings.caveat(workload, impl, other, metric, brief=True)
+    return replace(ratio(timings[impl], timings[other]), caveat=caveat)

@@ -1,6 +1,6 @@
 """The small races: a whole explosion, putting a pixel, the classic frame, and single costs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from statistics import mean
 
@@ -8,7 +8,7 @@ from fx import units
 from fx.measure.pixels import WAYS
 from fx.measure.standings import Standings
 from fx.report import rankings
-from fx.report.blocks import Axis, Cell, Chart, Dot, Row, Table, line, timed, tone
+from fx.report.blocks import Axis, Cell, Chart, Dot, Row, Table, line, ratio, timed
 
 #: The scene that the metrics explosion, lifetime, pool and emit are of.
 EXPLOSION = "explosion"
@@ -25,7 +25,7 @@ def explosion(standings: Standings) -> dict[str, Chart]:
     """Time and memory from the burst to the last death."""
     times = _over_time(standings, "lifetime", units.duration)
     sizes = _over_time(standings, "explosion", units.memory)
-    shown = _telling(standings, times or sizes)
+    shown = _featured(standings, times or sizes)
     seconds = Axis("seconds after the burst")
     charts = {}
     for title, unit, curves in ("time per frame", "s", times), ("memory held", "B", sizes):
@@ -42,7 +42,8 @@ def pools(standings: Standings) -> Table:
     return rankings.costs(standings, "", POOL_COSTS)
 
 
-def pixel_races(standings: Standings) -> Iterator[Table]:
+def pixel_races(standings: Standings) -> dict[str, Table]:
+    tables = {}
     for case in standings.tables.get("pixel", {}):
         if timings := list(standings.timings(case, "pixel").values()):
             slowest = timings[-1]
@@ -51,23 +52,24 @@ def pixel_races(standings: Standings) -> Iterator[Table]:
                     [
                         Cell(timing.impl, WAYS.get(timing.impl, "")),
                         timed(timing, timing.median / slowest.median),
-                        Cell()
-                        if timing is slowest
-                        else Cell(timing.against(slowest), tone=tone(timing, slowest)),
+                        Cell() if timing is slowest else ratio(timing, slowest),
                     ]
                 )
                 for timing in reversed(timings)
             ]
-            yield Table((case, "Time per pixel", f"Against {slowest.impl}"), rows)
+            headings = "Way", "Time per pixel", f"Against {slowest.impl}"
+            tables[f"One pixel, {case}"] = Table(headings, rows)
+    return tables
 
 
-def classic_frames(standings: Standings) -> Iterator[Table]:
+def classic_frames(standings: Standings) -> dict[str, Table]:
     """Each case is named for a size, and then for a part of the frame."""
     frames: dict[str, dict[str, float]] = {}
     for case in standings.tables.get("classic", {}):
         size, _, part = case.rpartition(" ")
         for impl, timing in standings.timings(case, "classic").items():
             frames.setdefault(f"{impl} at {size}", {})[part] = timing.median
+    tables = {}
     for title, parts in frames.items():
         whole = sum(parts.values())
         rows = [
@@ -80,7 +82,8 @@ def classic_frames(standings: Standings) -> Iterator[Table]:
             )
             for part, time in [*parts.items(), ("in all", whole)]
         ]
-        yield Table((title, "Time", "Share"), rows)
+        tables[title] = Table(("Part", "Time", "Share"), rows)
+    return tables
 
 
 def targets(standings: Standings) -> Table:
@@ -105,8 +108,8 @@ def _over_time(
     return {impl: sorted(dots, key=lambda dot: dot.x) for impl, dots in curves.items()}
 
 
-def _telling(standings: Standings, curves: dict[str, list[Dot]]) -> set[str]:
-    """In the leading backend: its first rung, the leader, and a dynamic pool beside its parent."""
+def _featured(standings: Standings, curves: dict[str, list[Dot]]) -> set[str]:
+    """The lines to draw first: the best backend's first rung, its leader and its two pools."""
     records = [standings.record(EXPLOSION, impl) for impl in curves]
     records.sort(key=lambda record: mean(dot.y or 0 for dot in curves[record.name]))
     plugins = [record.name for record in records if record.backend == "plugin"]

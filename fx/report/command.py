@@ -8,7 +8,7 @@ from fx.files import STDOUT, is_open_as, replacing
 from fx.options import OUTPUT
 
 #: The results that come with a checkout, and those that `asv run` adds.
-USUAL_RESULTS = Path("reports", "results"), Path("reports", "local")
+STORED, OWN = Path("reports", "results"), Path("reports", "local")
 
 
 @click.command()
@@ -21,8 +21,8 @@ def report(results: tuple[Path, ...], output: Path) -> None:
     """
     from fx.report import load, page
 
-    sources = results or [folder for folder in USUAL_RESULTS if folder.exists()]
-    found = load.load(sources)
+    sources = results or [folder for folder in (STORED, OWN) if folder.exists()]
+    found = load.load(sources, OWN)
     for problem in found.problems:
         click.echo(f"fx: {problem}", err=True)
     if not (found.machines or found.comparisons):

@@ -1,170 +1,255 @@
-"""A workload's ladders, built from the records' parents."""
+"""The staircase charts, and each rung's evidence. Both follow the records' parents."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from fx import units
 from fx.measure.results import Entrant
-from fx.measure.standings import PEERS, Rung, Standings
-from fx.measure.workloads import AUTO
-from fx.report.blocks import CACHES, Cell, counted, joined, listed, sentence, versus
-from fx.report.subjects import backend_order, backend_title, describe_error, leaders
+from fx.measure.standings import PEERS, Rung, Standings, Timing
+from fx.measure.workloads import AUTO, FLOOR
+from fx.report.blocks import (
+    CACHES,
+    Cell,
+    Dot,
+    Row,
+    Table,
+    capitalized,
+    counted,
+    link,
+    listed,
+    ratio,
+    versus,
+)
+from fx.report.subjects import (
+    Subject,
+    backend_order,
+    backend_title,
+    describe_error,
+    featured,
+    subject_of,
+)
 
-
-@dataclass(frozen=True)
-class Bar:
-    caches: str
-    time: Cell
-    ratio: Cell
+MOST_TICKS = 6
 
 
 @dataclass(frozen=True)
 class Step:
-    """A rung as it is drawn."""
+    """One bar of a staircase."""
 
     record: Entrant
-    bars: Sequence[Bar]
-    #: What its ratios are against.
-    against: str
-    facts: str
-    #: Whether it is off the way to the ladder's last rung, and whether it is hidden at first.
-    aside: bool
-    minor: bool
+    title: str
+    href: str
+    timing: Timing
+    #: The time of the rung that it changes.
+    base: Timing | None
+    #: One for each of the chart's columns.
+    ratios: Sequence[Cell]
+    #: What else a reader must know to judge those ratios.
+    tags: Sequence[str]
 
 
 @dataclass(frozen=True)
-class Ladder:
-    #: The name of its first rung, timed or not.
-    foot: str
-    title: str
-    summary: str
-    steps: Sequence[Step]
-    #: Whether it holds the workload's winner or the reader's own code.
-    open: bool
+class Staircase:
+    """Groups of steps, by heading, on one logarithmic scale."""
+
+    groups: Mapping[str, Sequence[Step]]
+    columns: Sequence[str]
+    floor: Timing | None
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for group in self.groups.values() for step in group]
+
+    @property
+    def backends(self) -> list[str]:
+        return sorted({step.record.backend for step in self.steps}, key=backend_order)
+
+    @property
+    def ticks(self) -> list[Dot]:
+        low, high = self._powers()
+        powers = range(math.ceil(low), math.floor(high) + 1)
+        return [
+            Dot(self.position(10**power), text=re.sub(r"\.0+", "", units.duration(10**power)))
+            for power in powers[:: math.ceil(len(powers) / MOST_TICKS)]
+        ]
+
+    def is_featured(self, group: Sequence[Step]) -> bool:
+        """Whether a group has the winner, or the reader's own code."""
+        winner = min(self.steps, key=lambda step: (not step.record.exact, step.timing.median))
+        return winner in group or group[0].record.backend == "plugin"
+
+    def position(self, seconds: float) -> float:
+        """Where a time lies on the scale, from 0 to 1."""
+        low, high = self._powers()
+        return (math.log10(seconds) - low) / (high - low)
+
+    def _powers(self) -> tuple[float, float]:
+        """The ends of the scale, which leaves room for the shortest bar and for one tick."""
+        timings = [self.floor, *(step.timing for step in self.steps)]
+        logs = [math.log10(timing.median) for timing in timings if timing]
+        return min(min(logs) - 0.3, max(logs) - 1.1), max(logs)
+
+
+@dataclass(frozen=True)
+class Climb:
+    """The way from the first rung that was timed to the winner."""
+
+    workload: str
+    chart: Staircase
+    first: Timing
+    last: Timing
+
+    @property
+    def summary(self) -> str:
+        if self.first is self.last:
+            return f"{self.last} a frame"
+        return f"from {self.first} to {self.last}, {ratio(self.last, self.first).text}"
+
+
+def climbs(standings: Standings, subjects: Iterable[Subject]) -> dict[str, Climb]:
+    found = {subject.name: climb(standings, subject.workloads[0]) for subject in subjects}
+    return {name: each for name, each in found.items() if each}
+
+
+def climb(standings: Standings, workload: str) -> Climb | None:
+    """The winner's line of parents, and under it the best of each other backend."""
+    timed = rungs(standings, workload)
+    ours = [rung for rung in timed.values() if rung.record.backend not in PEERS]
+    if not ours:
+        return None
+
+    def rank(rung: Rung) -> tuple[bool, bool, float]:
+        has_no_ladder = rung.record.backend == "plugin" and not rung.base
+        return not rung.record.exact, has_no_ladder, rung.timing.median
+
+    path = [winner := min(ours, key=rank)]
+    while base := path[0].base:
+        path.insert(0, timed[base.impl])
+    steps = [_step(standings, workload, rung, ["frame"]) for rung in path]
+    others = [
+        _beside(standings, workload, timed[impl], winner)
+        for impl in featured(standings, workload)
+        if timed[impl] not in path
+        and timed[impl].record.backend not in {winner.record.backend} - {"plugin"}
+    ]
+    groups = {"": steps} | ({"Others, against the last step": others[::-1]} if others else {})
+    chart = Staircase(groups, ["Change"], standings.timings(workload).get(FLOOR))
+    return Climb(workload, chart, path[0].timing, winner.timing)
+
+
+def every_rung(standings: Standings, workload: str) -> Staircase:
+    """All that were timed but the peers, by backend, each after its parent."""
+    metrics = [metric for metric in CACHES if standings.timings(workload, metric).keys() - {AUTO}]
+    groups: dict[str, list[Step]] = {}
+    timed = rungs(standings, workload)
+    # A backend may have several ladders, each with its own first rung. The longest comes first.
+    feet: dict[str, str] = {}
+    for impl, rung in timed.items():
+        base = timed[rung.base.impl].record if rung.base else None
+        feet[impl] = feet[base.name] if base and base.backend == rung.record.backend else impl
+    lengths = Counter(feet.values())
+
+    def order(rung: Rung) -> tuple[int, int]:
+        return backend_order(rung.record.backend), -lengths[feet[rung.record.name]]
+
+    for rung in sorted(timed.values(), key=order):
+        if rung.record.backend not in PEERS:
+            heading = f"In {backend_title(rung.record.backend)}"
+            groups.setdefault(heading, []).append(_step(standings, workload, rung, metrics))
+    steps = [step for group in groups.values() for step in group]
+    # The rungs themselves are not timed cold on every workload.
+    columns = [CACHES[m] for i, m in enumerate(metrics) if any(s.ratios[i].text for s in steps)]
+    floor = standings.timings(workload).get(FLOOR)
+    return Staircase(groups, [column.capitalize() for column in columns], floor)
 
 
 def headline(standings: Standings, workload: str) -> Iterator[str]:
-    """The winner, against the best of each other backend, and then fx's own choice."""
-    timings = standings.timings(workload)
-    best = leaders(standings, workload)
-    for winner in list(best.values())[:1]:
-        yield f"The fastest exact one is {winner}, which {_takes(standings, workload, winner)}."
-        rivals = standings.podium(workload)[1:]
-        if ties := [rival.impl for rival in rivals if not rival.differs_from(timings[winner])]:
-            yield f"There is no clear difference between it and {listed(ties)}."
-        for backend, impl in list(best.items())[1:]:
-            caveat = standings.caveat(workload, winner, impl, brief=backend not in PEERS)
-            ratio = joined(timings[winner].against(timings[impl]), caveat)
-            yield f"Against the best in {backend_title(backend)}, {impl}: {ratio}."
-    if AUTO in timings:
-        yield f"The default, auto, picks one for you, and {_takes(standings, workload, AUTO)}."
+    """Sentences on the winner, on those that tie with it, and on `auto`."""
+    podium = standings.podium(workload)
+    for winner in podium[:1]:
+        yield f"The fastest exact one is {winner.impl}, {_takes(standings, workload, winner.impl)}."
+        if ties := [rival.impl for rival in podium[1:] if not rival.differs_from(winner)]:
+            yield f"It ties with {listed(ties)}."
+    if AUTO in standings.timings(workload):
+        yield f"The default is auto, {_takes(standings, workload, AUTO)}."
 
 
-def ladders(standings: Standings, workload: str) -> Iterator[Ladder]:
-    """By backend, and of a backend's ladders the longest first. All plugins share one."""
-    groups: dict[tuple[str, str], list[Rung]] = {}
-    for rung in standings.ladder(workload):
-        record = rung.record
-        if record.backend not in PEERS:
-            line = [record.name, *standings.ancestors(workload, record.name)]
-            *_, foot = (n for n in line if standings.record(workload, n).backend == record.backend)
-            key = record.backend, "plugins" if record.backend == "plugin" else foot
-            groups.setdefault(key, []).append(rung)
-    ours = [rung for (backend, _), rungs in groups.items() if backend != "plugin" for rung in rungs]
-    winner = _fastest(ours) if ours else None
-    previous = ""
-    for key in sorted(groups, key=lambda key: (backend_order(key[0]), -len(groups[key]))):
-        (backend, foot), rungs = key, groups[key]
-        is_first, previous = backend != previous, backend
-        leads = winner is not None and backend == winner.record.backend
-        yield Ladder(
-            foot,
-            f"{'In' if is_first else 'Also in'} {backend_title(backend)}",
-            _summary(standings, workload, rungs),
-            list(_steps(standings, workload, rungs)),
-            open=backend == "plugin" or winner in rungs or (leads and is_first),
-        )
+@lru_cache
+def rungs(standings: Standings, workload: str) -> dict[str, Rung]:
+    return {rung.record.name: rung for rung in standings.ladder(workload)}
 
 
-def other_changes(rung: Rung) -> str:
-    """A ratio over untimed rungs is not its own change's alone."""
-    if not rung.between:
-        return ""
-    return f"this includes {counted(len(rung.between), 'other change')}, not timed apart"
+def homes(standings: Standings, subject: Subject) -> dict[str, str]:
+    """Every implementation of a subject, with the first workload on which it was timed."""
+    found: dict[str, str] = {}
+    for workload in subject.workloads:
+        for impl in rungs(standings, workload):
+            found.setdefault(impl, workload)
+    return found
 
 
-def _steps(standings: Standings, workload: str, rungs: Sequence[Rung]) -> Iterator[Step]:
-    last = max(reversed(rungs), key=lambda rung: (rung.record.exact, rung.depth)).record.name
-    main_line = {last, *standings.ancestors(workload, last)}
-    inexact = sorted((r for r in rungs if not r.record.exact), key=lambda r: r.timing.median)
-    timings = {metric: standings.timings(workload, metric) for metric in CACHES}
-    names = [rung.record.name for rung in rungs]
-    longest = max(
-        times[name].median for times in timings.values() for name in names if name in times
+def children(standings: Standings, subject: Subject, impl: str) -> list[str]:
+    everyone = homes(standings, subject).items()
+    return [name for name, home in everyone if standings.record(home, name).parent == impl]
+
+
+def evidence(standings: Standings, subject: Subject, impl: str) -> Table:
+    """A rung against its parent, on every workload."""
+    rows = []
+    for workload in subject.workloads:
+        if rung := rungs(standings, workload).get(impl):
+            base = rung.base.impl if rung.base else ""
+            shared = standings.timings(workload, "threaded").get(impl)
+            cells = [
+                Cell(workload, href=subject.link(subject.name, workload)),
+                Cell(str(rung.base or ""), _skipped(rung) and f"{base}; {_skipped(rung)}"),
+                Cell(str(rung.timing)),
+                *(versus(standings, workload, impl, base, metric) for metric in CACHES),
+                Cell(str(shared), ratio(shared, rung.timing).text) if shared else Cell(),
+                Cell(describe_error(workload, standings.value("error", workload, impl))),
+            ]
+            rows.append(Row(cells))
+    headings = "Workload", "Its parent", "This", "Warm", "Cold", "On every core", "Error"
+    return Table(headings, rows)
+
+
+def _title(rung: Rung) -> str:
+    """The first clause of its change, or its summary if the chart has nothing before it."""
+    record = rung.record
+    if rung.base and record.change:
+        return re.split(r", | instead of ", record.change)[0].removesuffix(".")
+    return capitalized(record.summary) or record.name
+
+
+def _step(standings: Standings, workload: str, rung: Rung, metrics: Iterable[str]) -> Step:
+    record, base = rung.record, rung.base.impl if rung.base else ""
+    ratios = [versus(standings, workload, record.name, base, metric) for metric in metrics]
+    tags = ["not exact" * (not record.exact), ratios[0].caveat, _skipped(rung)]
+    href = link(subject_of(workload).view(record.name))
+    return Step(record, _title(rung), href, rung.timing, rung.base, ratios, [*filter(None, tags)])
+
+
+def _beside(standings: Standings, workload: str, rung: Rung, winner: Rung) -> Step:
+    step = _step(standings, workload, replace(rung, base=winner.timing, between=()), ["frame"])
+    is_own = rung.record.backend == "plugin"
+    name = (
+        f"Your {rung.record.name}"
+        if is_own
+        else f"The best in {backend_title(rung.record.backend)}"
     )
-    for rung in rungs:
-        impl, base = rung.record.name, rung.base.impl if rung.base else ""
-        bars = [
-            Bar(
-                CACHES[metric] if timings["cold"] else "",
-                Cell(str(timing), bar=timing.median / longest),
-                versus(standings, workload, impl, base, metric),
-            )
-            for metric in CACHES
-            if (timing := timings[metric].get(impl))
-        ]
-        is_plugin = rung.record.backend == "plugin"
-        yield Step(
-            rung.record,
-            bars,
-            against=_against(standings, workload, rung),
-            facts=_facts(standings, workload, rung),
-            aside=bool(base) and impl not in main_line and not is_plugin,
-            minor=rung in inexact[1:] and not is_plugin,
-        )
+    return replace(step, title=name, base=None, ratios=[replace(step.ratios[0], tone="")])
+
+
+def _skipped(rung: Rung) -> str:
+    """A ratio across rungs that were not timed includes their changes."""
+    return f"with {counted(len(rung.between), 'other change')}" if rung.between else ""
 
 
 def _takes(standings: Standings, workload: str, impl: str) -> str:
-    ways = {"frame": "a frame", "cold": "cold", "threaded": "on every core"}
+    ways = {"frame": "a frame", "game": "in a game", "cold": "cold", "threaded": "on every core"}
     timings = {way: standings.timings(workload, metric).get(impl) for metric, way in ways.items()}
-    return "takes " + ", or ".join(f"{timing} {way}" for way, timing in timings.items() if timing)
-
-
-def _fastest(rungs: Sequence[Rung]) -> Rung:
-    return min(rungs, key=lambda rung: (not rung.record.exact, rung.timing.median))
-
-
-def _against(standings: Standings, workload: str, rung: Rung) -> str:
-    if rung.base is None:
-        return f"its parent, {rung.record.parent}, was not timed here" * bool(rung.record.parent)
-    caveat = standings.caveat(workload, rung.record.name, rung.base.impl)
-    return joined(f"against {rung.base.impl}", other_changes(rung), caveat)
-
-
-def _summary(standings: Standings, workload: str, rungs: Sequence[Rung]) -> str:
-    best = _fastest(rungs).timing
-    line = [best.impl, *standings.ancestors(workload, best.impl)]
-    first = next(rung.timing for rung in rungs if rung.record.name in line)
-    if best is first:
-        return f"{best.impl} takes {best}" + ", and is the fastest" * (len(rungs) > 1) + "."
-    caveat = standings.caveat(workload, best.impl, first.impl, brief=True)
-    return (
-        f"From {first.impl} ({first}) to {best.impl} ({best}): "
-        f"{joined(best.against(first), caveat)}."
-    )
-
-
-def _facts(standings: Standings, workload: str, rung: Rung) -> str:
-    impl, timing = rung.record.name, rung.timing
-    error, held = (standings.value(metric, workload, impl) for metric in ("error", "bytes"))
-    shared, setup = (standings.timings(workload, m).get(impl) for m in ("threaded", "setup"))
-    facts = [
-        rung.record.change and rung.record.summary,
-        f"algorithm: {rung.record.algorithm}",
-        timing.q1 < timing.q3 and f"half of its samples took {timing.quartiles}",
-        shared and f"on every core it takes {shared} ({shared.against(timing)})",
-        setup and f"setting it up takes {setup}",
-        held is not None and f"it holds {units.memory(held)}",
-        error is not None and f"its error is {describe_error(workload, error)}",
-    ]
-    return " ".join(sentence(fact) for fact in facts if fact)
+    return "at " + listed(f"{timing} {way}" for way, timing in timings.items() if timing)

@@ -1,9 +1,8 @@
-"""Each rung's source, highlighted, and how it differs from its parent's."""
+"""Each rung's code: what it changes, what the compiler made of it, and its whole file."""
 
 import difflib
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Literal
 
@@ -12,87 +11,79 @@ from markupsafe import Markup
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import CythonLexer
 
+from fx.build.findings import Finding, findings_of
 from fx.measure.results import Entrant
 from fx.measure.standings import Standings
-from fx.report.load import measured_source
+from fx.report.sources import Source, chosen_sources, chosen_today, installed, measured_source
 
 #: Unchanged lines shown around each change.
 CONTEXT = 3
-#: A diff that adds more than this share of a file is a rewrite, which is easier read whole.
-REWRITE = 0.6
 
 
 @dataclass(frozen=True)
 class CodeLine:
     html: Markup
     number: int = 0
-    kind: Literal["", "added", "removed", "gap"] = ""
+    kind: Literal["", "added", "removed", "marked", "gap"] = ""
 
 
 @dataclass(frozen=True)
-class Source:
-    path: str
-    text: str
-    as_measured: bool
-    #: The lines of its class or function, counted from 0, or none if they cannot be found.
-    span: range
+class Excerpt:
+    source: Source
+    lines: list[CodeLine]
 
 
 @dataclass(frozen=True)
 class Listing:
     source: Source
-    parent: str | None
-    parent_source: Source | None
+    parent: Source | None
+    #: The names of the switches that differ from its parent's.
+    switches: list[str]
+    #: The functions that those switches choose. A rung that names any needs no diff.
+    excerpts: list[Excerpt]
     diff: list[CodeLine]
-    #: By name, the parent's value and its own.
-    switches: dict[str, tuple[str, str]]
-
-    @property
-    def is_rewrite(self) -> bool:
-        added = sum(line.kind == "added" for line in self.diff)
-        return added > REWRITE * len(_lines(self.source.text))
-
-
-class Listings:
-    """Gives each distinct listing and file a number, so that the page holds it once."""
-
-    def __init__(self) -> None:
-        self.listings: list[Listing] = []
-        self.files: dict[str, int] = {}
-        self._numbers: dict[tuple[Standings, str, str], int | None] = {}
-
-    def number(self, standings: Standings, workload: str, record: Entrant) -> int | None:
-        """None if its source is not to be had."""
-        key = standings, record.name, record.source
-        if key not in self._numbers:
-            self._numbers[key] = None
-            if found := listing(standings, workload, record):
-                if found not in self.listings:
-                    self.listings.append(found)
-                self.files.setdefault(found.source.text, len(self.files))
-                self._numbers[key] = self.listings.index(found)
-        return self._numbers[key]
 
 
 def listing(standings: Standings, workload: str, record: Entrant) -> Listing | None:
-    if not (source := _source(standings, record)):
+    """None if the results do not hold its source, and it is not installed either."""
+    run = standings.run
+    if not (source := measured_source(run, workload, record)):
         return None
     parent = standings.record(workload, record.parent) if record.parent else None
-    if not (parent and (before := _source(standings, parent))):
-        return Listing(source, record.parent, None, [], {})
-    switches = {
-        name: (parent.switches.get(name, "not set"), record.switches.get(name, "not set"))
-        for name in parent.switches | record.switches
-        if parent.switches.get(name) != record.switches.get(name)
+    before = measured_source(run, workload, parent) if parent else None
+    changes = changed_switches(parent, record) if parent else {}
+    words = [*changes, *(str(after).strip("'") for _, after in changes.values())]
+    chosen = chosen_sources(run, record, source)
+    # Older results do not say what a switch chooses.
+    if not chosen and (changes or record.chooses) and (today := installed(workload, record)):
+        chosen = chosen_today(today)
+    excerpts = [_excerpt(each, words) for each in chosen]
+    diff = list(_diff(before, source)) if before and not excerpts else []
+    return Listing(source, before, list(changes), excerpts, diff)
+
+
+def findings(workload: str, record: Entrant) -> list[Finding]:
+    """What `fx explain` says of today's build of a rung's frames, with its own file first."""
+    if not (today := installed(workload, record)):
+        return []
+    found = [each for each in findings_of(today) if each.kind != "removed" and not each.set_up]
+    return sorted(found, key=lambda each: each.path != today.source)
+
+
+def changed_switches(before: Entrant, after: Entrant) -> dict[str, tuple[str | None, str | None]]:
+    values = {
+        name: (before.switches.get(name), after.switches.get(name))
+        for name in before.switches | after.switches
     }
-    return Listing(source, parent.name, before, list(_diff(before, source)), switches)
+    return {name: (old, new) for name, (old, new) in values.items() if old != new}
 
 
 @cache
 def highlighted(text: str) -> list[CodeLine]:
     """Cython's lexer reads plain Python too."""
     html = pygments.highlight(text, CythonLexer(stripnl=False), HtmlFormatter(nowrap=True))
-    return [CodeLine(Markup(line), place + 1) for place, line in enumerate(_lines(html))]
+    lines = html.removesuffix("\n").split("\n")
+    return [CodeLine(Markup(line), number) for number, line in enumerate(lines, 1)]
 
 
 def styles(name: str) -> Markup:
@@ -100,32 +91,23 @@ def styles(name: str) -> Markup:
     return Markup("\n".join(formatter.get_token_style_defs(".code")))
 
 
-def _source(standings: Standings, record: Entrant) -> Source | None:
-    text, as_measured = measured_source(standings.run, record) if record.source else ("", False)
-    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
-    if not text.strip():
-        return None
-    # A rung may be a part that it hands to a shared kernel, as a painter of sprites is.
-    spans = (_span(text, name) for name in [record.kernel, *record.switches.values()])
-    return Source(record.source, text, as_measured, next(filter(None, spans), range(0)))
-
-
-def _span(text: str, name: str) -> range:
-    body = r".*\n(?:(?:[ \t)].*)?\n)*"
-    found = re.search(rf"^(?:cdef class|class|def) {re.escape(name)}\b{body}", text + "\n", re.M)
-    if not (name and found):
-        return range(0)
-    start = text.count("\n", 0, found.start())
-    return range(start, start + len(_lines(found[0].rstrip())))
+def _excerpt(source: Source, words: list[str]) -> Excerpt:
+    """A function's lines. Those that mention a switch or its value are marked."""
+    words = [word for word in words if len(word) > 2 and word not in ("True", "False", "None")]
+    lines = [
+        replace(line, kind="marked") if any(word in text for word in words) else line
+        for line, text in zip(highlighted(source.text), source.lines, strict=True)
+    ]
+    return Excerpt(source, lines[source.span.start : source.span.stop])
 
 
 def _diff(before: Source, after: Source) -> Iterator[CodeLine]:
-    """Between two files, or where two rungs share a file, between their own parts of it."""
+    """Between two files, or between two classes where the rungs share a file."""
     parts = [slice(None)] * 2
     if before.text == after.text and before.span and after.span:
         parts = [slice(source.span.start, source.span.stop) for source in (before, after)]
     old, new = highlighted(before.text)[parts[0]], highlighted(after.text)[parts[1]]
-    texts = _lines(before.text)[parts[0]], _lines(after.text)[parts[1]]
+    texts = before.lines[parts[0]], after.lines[parts[1]]
     matcher = difflib.SequenceMatcher(None, *texts, autojunk=False)
     for place, group in enumerate(matcher.get_grouped_opcodes(CONTEXT)):
         if place:
@@ -134,10 +116,5 @@ def _diff(before: Source, after: Source) -> Iterator[CodeLine]:
             if action == "equal":
                 yield from new[start:stop]
             else:
-                yield from (CodeLine(x.html, x.number, "removed") for x in old[old_start:old_stop])
-                yield from (CodeLine(x.html, x.number, "added") for x in new[start:stop])
-
-
-def _lines(text: str) -> list[str]:
-    """Not `splitlines`, which also breaks at form feeds, as Pygments does not."""
-    return text.removesuffix("\n").split("\n")
+                yield from (replace(line, kind="removed") for line in old[old_start:old_stop])
+                yield from (replace(line, kind="added") for line in new[start:stop])

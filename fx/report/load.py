@@ -1,18 +1,15 @@
 """Read asv's results, saved races and comparisons, and put each machine's runs in order."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from msgspec import convert
 
-from fx.measure import asv_files, git, sources
-from fx.measure.results import Commit, Comparison, Entrant, Run
-from fx.registry import KINDS
+from fx.measure import asv_files, git
+from fx.measure.results import Commit, Comparison, Run
 from fx.report.history import newest
 
 NO_RESULTS = (
@@ -26,7 +23,7 @@ DAMAGE = OSError, ValueError, LookupError, TypeError, AttributeError, OverflowEr
 
 @dataclass
 class Found:
-    #: Each machine's runs from oldest to newest, and the machine with the newest first.
+    #: Each machine's runs from oldest to newest, and first the machine that was measured last.
     machines: dict[str, list[Run]] = field(default_factory=dict)
     #: Newest first.
     comparisons: list[Comparison] = field(default_factory=list)
@@ -41,14 +38,19 @@ class _Entry:
     label: str
     #: Runs that differ in any of these must not meet in a ratio.
     environment: dict[str, str]
-    #: The run's date, then when it was measured.
-    age: tuple[float, float]
+    #: When it was measured, in seconds. The date of one of asv's runs is its commit's.
+    measured: float
     folder: Path
 
 
-def load(paths: Iterable[Path]) -> Found:
+def load(sources: Iterable[Path], own: Path | None = None) -> Found:
+    """Machines with results in the folder `own` come first, whatever the others' clocks said."""
+
+    def rank(group: list[_Entry]) -> tuple[bool, float]:
+        return max((bool(own and e.folder.is_relative_to(own)), e.measured) for e in group)
+
     found, groups = Found(), dict[object, list[_Entry]]()
-    for path in _files(paths):
+    for path in _files(sources):
         if path.resolve() in found.files:
             continue
         found.files.add(path.resolve())
@@ -61,42 +63,20 @@ def load(paths: Iterable[Path]) -> Found:
         except DAMAGE as error:
             found.problems.append(_damaged(path, error))
     found.comparisons.sort(key=lambda comparison: comparison.date.timestamp(), reverse=True)
-    by_age = sorted(groups.values(), key=lambda group: max(e.age for e in group), reverse=True)
+    by_age = sorted(groups.values(), key=rank, reverse=True)
     aside = {}
     for group in by_age:
         label = _label(group[0], [other[0] for other in by_age])
-        found.machines[label], aside[f"{label}, other branches"] = _in_order(group)
+        found.machines[label], aside[f"{label}, other branches"] = _in_order(group, found.problems)
     found.machines = {label: runs for label, runs in (found.machines | aside).items() if runs}
     # A file's name may hold bytes that are not text.
-    found.problems = [line.encode(errors="replace").decode() for line in found.problems]
+    problems = (line.encode(errors="replace").decode() for line in found.problems)
+    found.problems = list(dict.fromkeys(problems))
     return found
 
 
-def measured_source(run: Run, entrant: Entrant) -> tuple[str, bool]:
-    """The file that holds an entrant's loop, and whether that is the text that was measured."""
-    catalogs = [kind.catalog for kind in KINDS.values() if entrant.name in kind.catalog]
-    files = [catalog[entrant.name].source for catalog in catalogs]
-    # The path in a results file is never opened: it could name any file.
-    installed = [sources.read(file) for file in files if file.as_posix().endswith(entrant.source)]
-    for text in [run.sources.get(entrant.source, ""), *installed]:
-        if text and sources.digest(text) == entrant.digest:
-            return text, True
-    if run.commit:
-        text = _committed(f"{run.commit}:{entrant.source}")
-        if text and sources.digest(text) == entrant.digest:
-            return text, True
-    return "".join(installed[:1]), False
-
-
-@cache
-def _committed(name: str) -> str:
-    with suppress(git.GitError):
-        return git.ask(sources.ROOT, "cat-file", "blob", "--end-of-options", name)
-    return ""
-
-
-def _files(paths: Iterable[Path]) -> Iterator[Path]:
-    for source in paths:
+def _files(sources: Iterable[Path]) -> Iterator[Path]:
+    for source in sources:
         yield from sorted(source.rglob("*.json")) if source.is_dir() else [source]
 
 
@@ -120,7 +100,7 @@ def _read(path: Path, found: Found) -> _Entry | None:
     run = convert(data, Run)
     label = f"{run.machine['machine']}, fx race, threads: {run.threads}"
     environment = {key: value for key, value in run.machine.items() if key != "flags"}
-    return _Entry(run, label, environment, (run.date.timestamp(), 0), path.parent)
+    return _Entry(run, label, environment, run.date.timestamp(), path.parent)
 
 
 def _read_asv(path: Path, data: dict[str, Any], found: Found) -> _Entry | None:
@@ -133,28 +113,18 @@ def _read_asv(path: Path, data: dict[str, Any], found: Found) -> _Entry | None:
     )
     found.files |= {definitions, beside.resolve(), path.resolve().with_name("machine.json")}
     try:
-        if definitions.exists() and (
-            outdated := results.drop_outdated(asv_files.read_json(definitions))
-        ):
-            found.problems.append(
-                f"left out {', '.join(outdated)} in {path}, measured by another version of the "
-                "benchmark: measure that commit again"
-            )
-    except DAMAGE as error:
-        if (problem := _damaged(definitions, error)) not in found.problems:
-            found.problems.append(problem)
-    try:
         about = convert(asv_files.read_json(beside), Run) if beside.exists() else None
     except DAMAGE as error:
         found.problems.append(_damaged(beside, error))
     run = results.run(about)
     label = f"{run.machine['machine']}, Python {results.python}"
-    age = run.date.timestamp(), results.started_at()
-    return _Entry(run, label, results.environment(), age, path.parent) if run.measurements else None
+    measured = results.started_at() / 1000 or run.date.timestamp()
+    entry = _Entry(run, label, results.environment(), measured, path.parent)
+    return entry if run.measurements else None
 
 
 def _label(entry: _Entry, everyone: list[_Entry]) -> str:
-    """With whatever tells it from others of the same name."""
+    """Its label, with whatever tells it from others that have the same one."""
     namesakes = [other.environment for other in everyone if other.label == entry.label]
     telling = [
         f"{key}: {value}"
@@ -164,23 +134,17 @@ def _label(entry: _Entry, everyone: list[_Entry]) -> str:
     return ", ".join([entry.label, *telling])
 
 
-def _in_order(group: list[_Entry]) -> tuple[list[Run], list[Run]]:
+def _in_order(group: list[_Entry], problems: list[str]) -> tuple[list[Run], list[Run]]:
     """The runs on this branch, and those on others. As in asv, git orders them, not their dates."""
-    group = sorted(group, key=lambda entry: entry.age)
+    group = sorted(group, key=lambda entry: (entry.run.date.timestamp(), entry.measured))
     if not group[0].run.commit:
         return [entry.run for entry in group], []
-    by_commit = sorted(group, key=lambda entry: (entry.run.commit, entry.age))
+    by_commit = sorted(group, key=lambda entry: (entry.run.commit, entry.measured))
     runs = {
         commit: newest([entry.run for entry in same])
         for commit, same in groupby(by_commit, lambda entry: entry.run.commit)
     }
-    known: list[Commit] = []
-    for folder in group[-1].folder, Path():
-        with suppress(git.GitError):
-            known = [c for c in git.commits(folder, "--all") if c.hash in runs]
-        if known:
-            break
-    branch = git.commits(folder, "--first-parent", "HEAD") if known else []
+    known, branch = _ask_git(group[-1].folder, runs.keys(), problems)
     ordered = _along(branch, runs)
     aside = _along([commit for commit in known if commit.hash in runs], runs)
     # What git does not know, as in a shallow clone, can only be placed by its date.
@@ -188,6 +152,21 @@ def _in_order(group: list[_Entry]) -> tuple[list[Run], list[Run]]:
         place = next((i for i, other in enumerate(ordered) if other.date > run.date), len(ordered))
         ordered.insert(place, run)
     return ordered, aside
+
+
+def _ask_git(
+    folder: Path, measured: Container[str | None], problems: list[str]
+) -> tuple[list[Commit], list[Commit]]:
+    """The measured commits that git knows, and all those on the current branch."""
+    for place in folder, Path():
+        try:
+            if known := [c for c in git.commits(place, "--all") if c.hash in measured]:
+                return known, git.commits(place, "--first-parent", "HEAD")
+        except git.NoRepository:
+            pass
+        except git.GitError as error:
+            problems.append(f"ordered the runs by their dates, since it could not ask {error}")
+    return [], []
 
 
 def _along(commits: list[Commit], runs: dict[str | None, Run]) -> list[Run]:

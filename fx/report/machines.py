@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from fx import units
 from fx.measure.results import Case, Commit, Comparison, Run
 from fx.measure.standings import Standings
-from fx.report.blocks import Cell, Row, Table, Tone, counted, listed, tone
+from fx.report.blocks import Cell, Row, Table, Tone, counted, listed, ratio
 from fx.report.subjects import Subject, leaders
 
 #: The names of what asv and `fx race` record. Anything else is shown under its own key.
@@ -31,6 +31,18 @@ def facts(runs: Mapping[str, Run]) -> Table:
     return Table(("Fact", *runs), rows)
 
 
+def byline(run: Run) -> list[str]:
+    """Where and when a run was made, in a few short parts."""
+    machine = run.machine
+    python = machine.get("python") and f"Python {machine['python']}"
+    day = f"{run.date.day} {run.date:%B %Y}"
+    when = (
+        f"commit {run.label} of {day}" if run.commit else f"raced on {day} at {run.date:%H:%M %Z}"
+    )
+    parts = machine.get("cpu") or machine.get("machine"), python, machine.get("compiler"), when
+    return [part.strip() for part in parts if part]
+
+
 def side_by_side(here: Standings, there: Standings, subjects: Sequence[Subject]) -> Table:
     """Each backend's leaders on either machine, wherever both timed them on the same work."""
     rows = []
@@ -49,7 +61,7 @@ def side_by_side(here: Standings, there: Standings, subjects: Sequence[Subject])
                     Cell(workload),
                     Cell(impl, "its source differs" * (len(digests - {""}) > 1)),
                     *(Cell(str(timing), bar=timing.median / longest) for timing in pair),
-                    Cell(theirs[impl].against(ours[impl]), tone=tone(theirs[impl], ours[impl])),
+                    ratio(theirs[impl], ours[impl]),
                 ]
                 rows.append(Row(cells, minor=place > 0 and workload != subject.workloads[0]))
     return Table(("Workload", "Implementation", "This machine", "The other", "The other is"), rows)
@@ -78,12 +90,11 @@ def comparison_table(comparison: Comparison) -> Table:
         Row(
             [
                 Cell(case.workload),
-                Cell(case.impl),
+                Cell(case.impl, case.note or ""),
                 Cell(case.verdict or "not compared", tone=VERDICT_TONES.get(case.verdict, "")),
                 *(Cell(units.duration(time) if time else "") for time in (case.before, case.after)),
                 _interval(case),
             ],
-            case.note or "",
         )
         for case in comparison.cases
     ]
@@ -105,5 +116,5 @@ def _commit(commit: Commit) -> str:
 def _interval(case: Case) -> Cell:
     if not (case.ratio and case.low and case.high):
         return Cell()
-    ratio, low, high = (units.change(1 / each) for each in (case.ratio, case.low, case.high))
-    return Cell(ratio, f"between {low} and {high}, from {counted(case.pairs, 'pair')}")
+    middle, low, high = (units.change(1 / each) for each in (case.ratio, case.low, case.high))
+    return Cell(middle, f"between {low} and {high}, from {counted(case.pairs, 'pair')}")

@@ -34,10 +34,12 @@ def warnings(standings: Standings, history: History) -> Iterator[str]:
         )
 
 
-def failures(standings: Standings) -> Iterator[str]:
+def failures(standings: Standings, workload: str = "") -> Iterator[str]:
+    """On one workload, or on all."""
     failed: dict[tuple[str, str | None], list[str]] = {}
     for entry in standings.failures:
-        failed.setdefault((entry.impl, entry.failure), []).append(entry.workload)
+        if workload in ("", entry.workload):
+            failed.setdefault((entry.impl, entry.failure), []).append(entry.workload)
     for (impl, reason), cases in failed.items():
         first, *others = dict.fromkeys(cases)
         more = f" and {len(others)} more" * bool(others)

@@ -1,4 +1,4 @@
-"""Put the sections into one page. A section with nothing to show is left out."""
+"""Put the views into one page. A view with nothing to show is left out."""
 
 import re
 from collections.abc import Iterator
@@ -10,8 +10,9 @@ import jinja2
 from markupsafe import Markup, escape
 from plotly.offline import get_plotlyjs
 
+from fx.core.cpu import build_info
 from fx.measure.standings import Standings
-from fx.measure.statistics import TIE
+from fx.measure.statistics import NARROWEST_BAND, SAME_WITHIN
 from fx.measure.workloads import enter_peers
 from fx.report import (
     answers,
@@ -26,35 +27,41 @@ from fx.report import (
     scaling,
     subjects,
 )
-from fx.report.glossary import Glossary
 from fx.report.history import History, newest
 from fx.report.load import Found
 from fx.report.timeline import Timeline
 from fx.scenery import SCENES
 
-#: The title of each that follows the answers and the ladders, by its anchor and template.
-SECTIONS = {
-    "winners": "The winners",
-    "capacity": "At 60 frames a second",
-    "interpolation": "What interpolation costs",
-    "explosion": "A whole explosion",
-    "pixel": "Putting a pixel",
-    "entrants": "Every entrant",
-    "workloads": "Across workloads",
-    "targets": "Other costs in a game",
-    "history": "History",
-    "machines": "Two machines",
-    "compare": "Did an edit help?",
-    "method": "How this was measured",
+#: Under each heading of the contents, the views' titles by the names of their templates.
+CONTENTS = {
+    "": {"overview": "Overview", "answers": "The answers", "winners": "The winners"},
+    "Rung by rung": {},  # A view for each subject.
+    "In detail": {
+        "entrants": "Every entrant",
+        "memory": "Memory",
+        "workloads": "Across workloads",
+        "scaling": "As the work grows",
+        "capacity": "At 60 frames a second",
+        "interpolation": "What interpolation costs",
+        "explosion": "A whole explosion",
+        "pixel": "Putting a pixel",
+        "targets": "Costs in a game",
+    },
+    "Changes": {"history": "History", "machines": "Two machines", "compare": "Did an edit help?"},
+    "About": {"method": "How this was measured"},
 }
+#: The modules that templates call.
 MODULES = answers, closeups, ladders, listings, machines, notices, pictures, rankings, scaling
 
 
 @dataclass(frozen=True)
-class Section:
-    anchor: str
+class View:
+    name: str
     title: str
     body: Markup
+    #: Its heading in the contents. A rung's view has none, and is listed as its `subject`.
+    group: str | None = None
+    subject: str = ""
 
 
 @dataclass(frozen=True)
@@ -70,36 +77,48 @@ def render(found: Found) -> str:
         label: Machine(Standings(newest(runs)), History(runs))
         for label, runs in found.machines.items()
     }
-    shared = {"everyone": everyone, "found": found, "sources": listings.Listings()}
-    pages = {label: list(_sections(label, everyone[label], shared)) for label in everyone}
-    pages = pages or {"": list(_section("compare", SECTIONS["compare"], shared))}
-    charted = any('class="chart"' in part.body for page in pages.values() for part in page)
+    shared = {"everyone": everyone, "found": found}
+    shared |= {"files": blocks.Numbering(), "shown": blocks.Numbering()}
+    pages = {label: _views(label, everyone[label], shared) for label in everyone}
+    pages = pages or {"": _view("compare", CONTENTS["Changes"]["compare"], "", shared)}
+    views = {label: {view.name: view for view in page} for label, page in pages.items()}
+    charted = any('class="plot"' in view.body for each in views.values() for view in each.values())
     plotly = Markup(get_plotlyjs() if charted else "")
-    return _environment().get_template("page.html.jinja").render(shared, pages=pages, plotly=plotly)
+    return _environment().get_template("page.html.jinja").render(shared, pages=views, plotly=plotly)
 
 
-def _sections(label: str, machine: Machine, shared: dict[str, Any]) -> Iterator[Section]:
-    timed = subjects.subjects(machine.standings)
+def _views(label: str, machine: Machine, shared: dict[str, Any]) -> Iterator[View]:
+    standings = machine.standings
+    timed = subjects.subjects(standings)
     context = shared | {
         "label": label,
-        "standings": machine.standings,
+        "standings": standings,
         "history": machine.history,
-        "timeline": Timeline(machine.history, machine.standings),
+        "timeline": Timeline(machine.history, standings),
         "subjects": timed,
-        "glossary": Glossary(),
+        "verdicts": list(answers.answers(standings, timed)),
     }
-    yield from _section("answers", "The answers", context)
-    for subject in timed:
-        title = f"{subject.name.capitalize()}, rung by rung"
-        yield from _section(subject.anchor(), title, context | {"subject": subject}, "ladders")
-    for anchor, title in SECTIONS.items():
-        yield from _section(anchor, title, context)
+    for group, titles in CONTENTS.items():
+        for name, title in titles.items():
+            yield from _view(name, title, group, context)
+        for subject in timed if not titles else []:
+            homes = ladders.homes(standings, subject)
+            about = context | {"subject": subject, "homes": homes}
+            yield from _view(subject.name, subject.name.capitalize(), group, about, "ladder")
+            for impl in homes:
+                body = _render("rung", about | {"impl": impl})
+                yield View(subject.view(impl), impl, body, subject=subject.name)
 
 
-def _section(anchor: str, title: str, context: dict[str, Any], name: str = "") -> Iterator[Section]:
-    body = _environment().get_template(f"{name or anchor}.html.jinja").render(context)
-    if body.strip():
-        yield Section(anchor, title, Markup(body))
+def _view(
+    name: str, title: str, group: str, context: dict[str, Any], template: str = ""
+) -> Iterator[View]:
+    if body := _render(template or name, context):
+        yield View(name, title, body, group)
+
+
+def _render(template: str, context: dict[str, Any]) -> Markup:
+    return Markup(_environment().get_template(f"{template}.html.jinja").render(context).strip())
 
 
 @cache
@@ -112,14 +131,20 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {module.__name__.rpartition(".")[2]: module for module in MODULES}
-    environment.globals |= {"scenes": SCENES, "same_within": TIE}
-    environment.filters |= {
-        "asdict": asdict,
-        "commands": _commands,
-        "listed": blocks.listed,
-        "scene_of": subjects.scene_of,
-        "sentence": blocks.sentence,
-    }
+    environment.globals |= {"link": blocks.link, "ratio": blocks.ratio, "scenes": SCENES}
+    environment.globals["compiler"] = build_info()["compiler"]
+    environment.globals |= {"same_within": SAME_WITHIN, "least_band": NARROWEST_BAND}
+    filters = [
+        asdict,
+        blocks.capitalized,
+        blocks.counted,
+        blocks.listed,
+        blocks.sentence,
+        blocks.slug,
+    ]
+    filters += [subjects.backend_title, subjects.in_words, subjects.scene_of]
+    environment.filters |= {function.__name__: function for function in filters}
+    environment.filters |= {"commands": _commands, "percent": "{:.1%}".format}
     return environment
 
 

@@ -12,7 +12,7 @@ from PIL import Image
 from fx.core.effect import Effect
 from fx.core.judge import ERROR_COLORS, Frame
 from fx.measure.standings import PEERS, Standings
-from fx.measure.workloads import SUITE, Workload
+from fx.measure.workloads import AUTO, SUITE, Workload
 from fx.report.blocks import Cell, Row, Table
 from fx.report.subjects import Subject, describe_error, parsed
 from fx.scenery import SCENES
@@ -22,6 +22,7 @@ from fx.scenery.scene import CLASSIC_SIZE
 MOMENT = 0.35
 #: The width and height, in pixels, of the place that is shown enlarged.
 CLOSE_UP = (40, 25)
+THUMBNAIL = (400, 250)
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,13 @@ class Likeness:
 
 
 @cache
-def scene(name: str) -> str:
-    """A typical frame, as a data URI."""
-    return _data_uri(_in_colour(Workload.of(name), "auto"))
+def typical_frame(workload: str) -> str:
+    """A small picture of a workload, as a data URI, or nothing if it cannot be drawn quickly."""
+    if not (load := parsed(workload)) or not _is_quick(load):
+        return ""
+    image = Image.fromarray(_in_colour(load, AUTO))
+    image.thumbnail(THUMBNAIL)
+    return _data_uri(image, lossless=False)
 
 
 def likenesses(standings: Standings, subjects: Sequence[Subject]) -> Iterator[Likeness]:
@@ -64,7 +69,7 @@ def likenesses(standings: Standings, subjects: Sequence[Subject]) -> Iterator[Li
 
 
 def _inexact_errors(standings: Standings, workload: str) -> Iterator[tuple[float, float, str]]:
-    """So ordered that of equal errors, the fastest implementation's is the largest."""
+    """Tuples that sort by error, and then put the faster implementation last."""
     for impl, timing in standings.timings(workload).items():
         error = standings.value("error", workload, impl)
         record = standings.record(workload, impl)
@@ -78,16 +83,15 @@ def _beside(workload: str, impl: str) -> dict[str, tuple[str, str]]:
     load = parsed(workload)
     if load is None or impl not in load.entrants():
         return {}
-    # A file could name a workload that takes minutes to draw.
-    load = replace(load, wide=False) if load in SUITE else Workload.of(load.scene)
+    load = replace(load, wide=False) if _is_quick(load) else Workload.of(load.scene)
     frames = [load.blank_frame(), load.blank_frame()]
-    for name, frame in zip(("auto", impl), frames, strict=True):
+    for name, frame in zip((AUTO, impl), frames, strict=True):
         _posed(load, name).draw(frame)
     exact, inexact = (f.view(np.uint8).reshape(*f.shape, -1).astype(np.int16) for f in frames)
     differences = np.abs(exact - inexact).max(axis=2)
     y, x = np.unravel_index(differences.argmax(), differences.shape)
     images = {
-        "Exact": _in_colour(load, "auto"),
+        "Exact": _in_colour(load, AUTO),
         impl: _in_colour(load, impl),
         "The difference": ERROR_COLORS[differences, :3],
     }
@@ -98,6 +102,14 @@ def _beside(workload: str, impl: str) -> dict[str, tuple[str, str]]:
         )
         for caption, image in images.items()
     }
+
+
+def _is_quick(load: Workload) -> bool:
+    """A results file could name a workload that takes minutes to draw, or one that is refused."""
+    suite = [other for other in SUITE if other.effect == load.effect]
+    return min(load.size) > 0 and any(
+        load.count <= other.count and max(load.size) <= max(other.size) for other in suite
+    )
 
 
 def _posed(load: Workload, impl: str) -> Effect:
@@ -116,14 +128,14 @@ def _in_colour(load: Workload, impl: str) -> Frame:
     return frame
 
 
-def _around(image: Frame, x: int, y: int, size: tuple[int, int]) -> Frame:
+def _around(image: Frame, x: int, y: int, size: tuple[int, int]) -> Image.Image:
     width, height = size
     left = max(min(x - width // 2, image.shape[1] - width), 0)
     top = max(min(y - height // 2, image.shape[0] - height), 0)
-    return image[top : top + height, left : left + width]
+    return Image.fromarray(image[top : top + height, left : left + width])
 
 
-def _data_uri(pixels: Frame) -> str:
+def _data_uri(image: Image.Image, lossless: bool = True) -> str:
     file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "PNG")
-    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
+    image.save(file, "WEBP", lossless=lossless, quality=85)
+    return f"data:image/webp;base64,{base64.b64encode(file.getvalue()).decode()}"

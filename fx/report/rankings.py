@@ -1,17 +1,15 @@
-"""Who is fastest: on each workload, among all entrants, and against any baseline."""
+"""Who is fastest and who is smallest: on each workload, and against a baseline."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from fx import units
 from fx.measure.standings import PEERS, Standings
 from fx.measure.workloads import AUTO, FLOOR
-from fx.report.blocks import CACHES, Cell, Row, Table, joined, link, sentence, timed, versus
-from fx.report.subjects import Subject, best_of_ours, best_peer, describe_error, featured
+from fx.report.blocks import CACHES, Cell, Row, Table, timed, versus
+from fx.report.subjects import Subject, best_of_ours, best_peer, describe_error, featured, named
 
-#: How many are shown at first, of a subject's workloads and of a workload's fastest.
-FRONT_RUNNERS = 3
 #: The ratio at which a cell of the map has its full colour.
 DEEPEST_SHADE = 100
 
@@ -22,43 +20,41 @@ COSTS: Costs = {
     "Moving alone": ("step", None, units.duration),
     "Drawing alone": ("draw", None, units.duration),
     "Setting up": ("setup", None, units.duration),
+}
+MEMORY: Costs = {
+    "Held between frames": ("bytes", None, units.memory),
+    "Peak in a frame": ("frame_peak", None, units.memory),
+    "Peak while setting up": ("setup_peak", None, units.memory),
     "Whole process": ("process", None, units.memory),
 }
 
 
-def winners(standings: Standings, subjects: Sequence[Subject]) -> Table:
-    rows = [
-        Row(_winner(standings, subject, workload), minor=place >= FRONT_RUNNERS)
-        for subject in subjects
-        for place, workload in enumerate(filter(standings.podium, subject.workloads))
-    ]
+def winners(standings: Standings, subject: Subject) -> Table:
+    rows = [Row(_winner(standings, subject, w)) for w in subject.workloads if standings.podium(w)]
     headings = (
-        *("Workload", "Winner", "Against the next", "Against a plain fill"),
-        *("fx against the best peer", "fx, cold", "The same, against the best peer"),
+        *("Workload", "Winner", "Time", "Against the next", "Over the floor"),
+        *("fx against the best peer", "fx in a game", "fx, cold"),
     )
     return Table(headings, rows)
 
 
-def ranking(standings: Standings, subject: Subject, workload: str) -> Table:
+def ranking(standings: Standings, workload: str) -> Table:
     timings = standings.timings(workload)
     fastest, *_, slowest = sorted([timing.median for timing in timings.values()] * 2)
     winner = next((timing.impl for timing in standings.podium(workload)), "")
-    shown = featured(standings, workload) | {*list(timings)[:FRONT_RUNNERS]}
     rows = []
     for impl, timing in timings.items():
-        error, held = (standings.value(metric, workload, impl) for metric in ("error", "bytes"))
-        caveat = winner and standings.caveat(workload, impl, winner, brief=True)
         cells = [
-            _entrant(standings, subject, workload, impl),
+            named(standings, workload, impl),
             timed(timing, math.log(2 * timing.median / fastest) / math.log(2 * slowest / fastest)),
-            timed(standings.timings(workload, "cold").get(impl)),
-            replace(versus(standings, workload, impl, winner, "frame", caveat), tone=""),
-            Cell("" if error is None else describe_error(workload, error)),
-            Cell("" if held is None else units.memory(held)),
+            *(timed(standings.timings(workload, way).get(impl)) for way in ("game", "cold")),
+            replace(versus(standings, workload, impl, winner), tone=""),
+            Cell(describe_error(workload, standings.value("error", workload, impl))),
         ]
-        rows.append(Row(cells, minor=impl not in shown))
-    headings = ("Implementation", "Warm", "Cold", f"Against {winner}", "Error", "Memory")
-    return Table(headings, rows)
+        rows.append(Row(cells))
+    return Table(
+        ("Implementation", "Warm", "In a game", "Cold", f"Against {winner}", "Error"), rows
+    )
 
 
 def untimed(standings: Standings, workload: str) -> list[str]:
@@ -73,101 +69,113 @@ def peers(standings: Standings, workload: str) -> Table:
             peer, ours = rung.record.name, rung.base.impl
             compiling = standings.value("compile", "first use", peer)
             cells = [
-                Cell(peer, str(rung.timing)),
-                Cell(ours, str(rung.base)),
+                replace(named(standings, workload, peer), note=str(rung.timing)),
+                replace(named(standings, workload, ours), note=str(rung.base)),
                 *(versus(standings, workload, ours, peer, metric) for metric in CACHES),
                 Cell(units.duration(compiling) if compiling else ""),
             ]
-            rows.append(Row(cells, sentence(standings.caveat(workload, ours, peer))))
+            rows.append(Row(cells))
     headings = ("Peer", "Rung", "Warm, the rung is", "Cold, the rung is", "The peer compiles in")
     return Table(headings, rows)
 
 
-def costs(standings: Standings, workload: str, columns: Costs = COSTS) -> Table:
-    entries = [
-        (standings.measurements(case or workload, metric), write)
-        for metric, case, write in columns.values()
+def costs(
+    standings: Standings, workload: str, columns: Costs = COSTS, impls: Iterable[str] = ()
+) -> Table:
+    """A row for each of `impls` that has any of these figures. By default, for all that do."""
+    found = [
+        standings.measurements(case or workload, metric) for metric, case, _ in columns.values()
     ]
     rows = []
-    for impl in dict.fromkeys(impl for column, _ in entries for impl in column):
-        values = [
-            (column[impl].value if impl in column else None, write) for column, write in entries
+    for impl in impls or dict.fromkeys(impl for column in found for impl in column):
+        values = [column[impl].value if impl in column else None for column in found]
+        cells = [
+            Cell("" if value is None else write(value))
+            for value, (*_, write) in zip(values, columns.values(), strict=True)
         ]
-        if any(value is not None for value, _ in values):
-            cells = [Cell("" if value is None else write(value)) for value, write in values]
+        if any(cell.text for cell in cells):
             rows.append(Row([Cell(impl), *cells]))
     return Table(("Implementation", *columns), rows)
 
 
+def memory(standings: Standings, workload: str, impls: Sequence[str] = ()) -> Table:
+    """The memory figures, fastest implementation first, with bars on one linear scale."""
+    impls = impls or list(standings.timings(workload))
+    table = costs(standings, workload, MEMORY, impls)
+    metrics = [metric for metric, *_ in MEMORY.values() if metric != "process"]
+    sizes = {impl: [standings.value(m, workload, impl) for m in metrics] for impl in impls}
+    most = max((size for each in sizes.values() for size in each if size), default=1)
+    rows = []
+    for first, *cells in (row.cells for row in table.rows):
+        for place, size in enumerate(sizes[first.text]):
+            cells[place] = replace(cells[place], bar=(size or 0) / most)
+        rows.append(Row([named(standings, workload, first.text), *cells]))
+    return replace(table, rows=rows)
+
+
 def speed_up_maps(standings: Standings, subject: Subject) -> dict[str, Table]:
-    """By baseline, starting with an exact one of the plain algorithm that ran on most workloads."""
+    """By baseline: first a plain, exact rung that ran on most workloads, and then the leaders."""
     columns = {workload: standings.timings(workload) for workload in subject.workloads}
     impls = [*dict.fromkeys(impl for times in columns.values() for impl in times if impl != FLOOR)]
     if len(impls) < 2 or len(columns) < 2:
         return {}
-    any_workload = subject.workloads[0]
-    shown = {impl for workload in columns for impl in featured(standings, workload)}
+    home = subject.workloads[0]
 
     def unfitness(impl: str) -> tuple[bool, bool, int, int]:
-        record = standings.record(any_workload, impl)
+        record = standings.record(home, impl)
         absences = sum(impl not in times for times in columns.values())
-        line = [impl, *standings.ancestors(any_workload, impl)]
+        line = [impl, *standings.ancestors(home, impl)]
         is_ours = record.exact and record.backend not in (*PEERS, AUTO)
-        is_plain = record.algorithm == standings.record(any_workload, line[-1]).algorithm
+        is_plain = record.algorithm == standings.record(home, line[-1]).algorithm
         return not is_ours, not is_plain, absences, len(line)
 
+    leading = [impl for workload in columns for impl in featured(standings, workload)]
     maps = {}
-    for baseline in sorted(impls, key=unfitness):
+    for baseline in dict.fromkeys([min(impls, key=unfitness), *leading]):
+        shared = [workload for workload, times in columns.items() if baseline in times]
         rows = []
         for impl in impls:
-            cells = [_shaded(standings, workload, impl, baseline) for workload in columns]
-            caveat = standings.caveat(any_workload, impl, baseline, brief=True)
-            name = Cell(
-                impl, joined("not exact" * (not standings.is_exact(any_workload, impl)), caveat)
-            )
+            cells = [_shaded(standings, workload, impl, baseline) for workload in shared]
+            caveat = standings.caveat(home, impl, baseline, brief=True)
             if any(cell.text for cell in cells):
-                rows.append(Row([name, *cells], minor=impl not in {*shown, baseline}))
-        maps[baseline] = Table(("Implementation", *columns), rows)
+                rows.append(Row([replace(named(standings, home, impl), caveat=caveat), *cells]))
+        maps[baseline] = Table(("Implementation", *shared), rows)
     return maps
 
 
 def _winner(standings: Standings, subject: Subject, workload: str) -> list[Cell]:
+    def against_peer(metric: str) -> Cell:
+        ours, peer = (
+            best_of_ours(standings, workload, metric),
+            best_peer(standings, workload, metric),
+        )
+        return replace(versus(standings, workload, ours, peer, metric), note=peer)
+
+    def our_time(metric: str) -> Cell:
+        timing = standings.timings(workload, metric).get(best_of_ours(standings, workload, metric))
+        lead = against_peer(metric)
+        return Cell(str(timing or ""), lead.text, caveat=lead.caveat)
+
     winner, *others = standings.podium(workload)
-    warm, cold = (best_of_ours(standings, workload, metric) for metric in CACHES)
-    everyone = link("entrants", {"effect": subject.name, subject.name: workload})
+    second = others[0].impl if others else ""
+    floor = standings.timings(workload).get(FLOOR)
     return [
-        Cell(workload, href=everyone),
-        replace(_entrant(standings, subject, workload, winner.impl), note=str(winner)),
-        _against(standings, workload, winner.impl, others[0].impl if others else ""),
-        replace(versus(standings, workload, winner.impl, FLOOR, "frame"), tone=""),
-        _against(standings, workload, warm, best_peer(standings, workload, "frame")),
-        Cell(str(standings.timings(workload, "cold").get(cold, "")), cold),
-        _against(standings, workload, cold, best_peer(standings, workload, "cold"), "cold"),
+        Cell(workload, href=subject.link("entrants", workload)),
+        named(standings, workload, winner.impl),
+        Cell(str(winner)),
+        replace(versus(standings, workload, winner.impl, second), note=second),
+        Cell(units.times(winner.median / floor.median) if floor else ""),
+        against_peer("frame"),
+        our_time("game"),
+        our_time("cold"),
     ]
-
-
-def _against(
-    standings: Standings, workload: str, impl: str, other: str, metric: str = "frame"
-) -> Cell:
-    if not (impl and other):
-        return Cell()
-    caveat = standings.caveat(workload, impl, other, metric, brief=True)
-    return versus(standings, workload, impl, other, metric, joined(other, caveat))
-
-
-def _entrant(standings: Standings, subject: Subject, workload: str, impl: str) -> Cell:
-    if impl == FLOOR:
-        return Cell("a plain fill")
-    record = standings.record(workload, impl)
-    href = "" if record.backend in (*PEERS, AUTO) else subject.link(workload, impl)
-    return Cell(impl, joined("not exact" * (not record.exact), record.algorithm), href=href)
 
 
 def _shaded(standings: Standings, workload: str, impl: str, baseline: str) -> Cell:
     timings = standings.timings(workload)
-    if impl == baseline and impl in timings:
+    if impl == baseline:
         return Cell(str(timings[impl]), "baseline")
-    cell = versus(standings, workload, impl, baseline, "frame")
+    cell = replace(versus(standings, workload, impl, baseline), caveat="")
     if not cell.tone:
         return cell
     distance = abs(math.log(timings[impl].median / timings[baseline].median, DEEPEST_SHADE))

@@ -1,19 +1,20 @@
 """How time grows with the work, and how much work fits in a frame."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from fx.measure.standings import Standings, effect_of
 from fx.measure.workloads import FLOOR, Workload
 from fx.registry import KINDS
-from fx.report.blocks import Axis, Cell, Chart, Dot, Row, Table, line
+from fx.report.blocks import Axis, Cell, Chart, Dot, Row, Table, capitalized, line
 from fx.report.subjects import Subject, backend_order, backend_title, featured, parsed, subject_of
 
 TIME_PER_FRAME = Axis("time per frame", wide=True, unit="s")
 SIXTY_FPS = Dot(0, 1 / 60, text="60 frames a second")
 
 
-def capacities(standings: Standings) -> Iterator[Table]:
+def capacities(standings: Standings) -> dict[str, Table]:
     """For each scene, the most that any implementation of each backend holds."""
+    tables = {}
     for case, entries in standings.tables.get("capacity", {}).items():
         counts = {impl: entry.value for impl, entry in entries.items() if entry.value is not None}
         best: dict[str, str] = {}
@@ -29,7 +30,8 @@ def capacities(standings: Standings) -> Iterator[Table]:
             figure = Cell(text, "the most that fx takes" * at_limit, bar=count / most)
             note = f"{impl}: {standings.record(case, impl).algorithm}"
             rows.append(Row([Cell(backend_title(backend), note), figure]))
-        yield Table((case, subject_of(case).unit.capitalize()), rows)
+        tables[capitalized(case)] = Table(("Backend", subject_of(case).unit.capitalize()), rows)
+    return tables
 
 
 def curves(standings: Standings, subject: Subject) -> dict[str, Chart]:
@@ -60,7 +62,7 @@ def _chart(standings: Standings, members: Sequence[tuple[int, str]], unit: str) 
             if impl != FLOOR:
                 dots.setdefault(impl, []).append(Dot(x, timing.median, workload, str(timing)))
     first, last = members[0][1], members[-1][1]
-    shown = featured(standings, first) | featured(standings, last)
+    shown = featured(standings, first) + featured(standings, last)
     lines = [line(standings, first, impl, dots[impl], impl in shown) for impl in dots]
     ticks = [Dot(x, text=f"{x:,}") for x, _ in members]
     return Chart(Axis(unit, wide=True, ticks=ticks), TIME_PER_FRAME, lines, rules=[SIXTY_FPS])

@@ -1,4 +1,4 @@
-"""The things that the page has a ladder for, and who is shown first among their entrants."""
+"""The effects as the page groups them, and the entrants that it shows first."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fx.measure.standings import PEERS, Standings, effect_of
 from fx.measure.workloads import AUTO, FLOOR, QUICK, SUITE, Workload
 from fx.registry import KINDS
-from fx.report.blocks import link
+from fx.report.blocks import Cell, counted, link
 from fx.scenery import SCENES
 
 #: Scenes that use one of these features are a subject of their own, apart from their effect.
@@ -24,18 +24,19 @@ BACKENDS = {
 
 @dataclass(frozen=True)
 class Subject:
+    """An effect, or a part of one that has its own ladder, as sprites do."""
+
     name: str
-    #: What n counts, in the plural.
+    #: What a workload's n counts, in the plural.
     unit: str
-    #: The classic one first.
+    #: The one with the longest ladder comes first.
     workloads: list[str] = field(default_factory=list, compare=False)
 
-    def link(self, workload: str, impl: str = "") -> str:
-        """To its ladders on a workload, or to one rung."""
-        return link(self.anchor(impl), {self.name: workload})
+    def view(self, impl: str) -> str:
+        return f"{self.name}-{impl}"
 
-    def anchor(self, impl: str = "") -> str:
-        return f"{self.name}-{impl}" if impl else self.name
+    def link(self, view: str, workload: str) -> str:
+        return link(view, {"effect": self.name, self.name: workload})
 
 
 def subject_of(workload: str) -> Subject:
@@ -47,13 +48,18 @@ def subject_of(workload: str) -> Subject:
 
 
 def subjects(standings: Standings) -> list[Subject]:
-    """Those that were timed, in the order of the scenes."""
+    """The subjects that were timed, in the order of the scenes."""
     found = {subject: subject for subject in map(subject_of, [*SCENES, *standings.workloads()])}
     usual = [workload.name for workload in [*QUICK, *SUITE]]
     for workload in dict.fromkeys([*usual, *standings.workloads()]):
         if standings.timings(workload).keys() - {FLOOR}:
             found[subject_of(workload)].workloads.append(workload)
-    return [subject for subject in found.values() if subject.workloads]
+    timed = [subject for subject in found.values() if subject.workloads]
+    for subject in timed:
+        depths = {w: max([0, *(r.depth for r in standings.ladder(w))]) for w in subject.workloads}
+        longest = max(depths, key=depths.__getitem__)
+        subject.workloads.sort(key=lambda workload: workload != longest)
+    return timed
 
 
 def scene_of(workload: str) -> str:
@@ -61,10 +67,18 @@ def scene_of(workload: str) -> str:
 
 
 def parsed(workload: str) -> Workload | None:
-    """Results may name a scene that this version does not have."""
+    """None for a scene that this version does not have."""
     with suppress(ValueError):
         return Workload.parse(workload)
     return None
+
+
+def in_words(workload: str) -> str:
+    """Such as "6 charges at 320x200"."""
+    if not (load := parsed(workload)):
+        return workload
+    things = counted(load.count, subject_of(workload).unit.removesuffix("s"))
+    return f"{things} at {load.size[0]}x{load.size[1]}" + ", in 32-bit colour" * load.wide
 
 
 def backend_title(backend: str) -> str:
@@ -73,6 +87,14 @@ def backend_title(backend: str) -> str:
 
 def backend_order(backend: str) -> int:
     return [*BACKENDS, backend].index(backend)
+
+
+def named(standings: Standings, workload: str, impl: str) -> Cell:
+    """An entrant's name, which links to its own view."""
+    if impl == FLOOR:
+        return Cell("the floor")
+    href = "" if impl == AUTO else link(subject_of(workload).view(impl))
+    return Cell(impl, "not exact" * (not standings.is_exact(workload, impl)), href=href)
 
 
 def leaders(standings: Standings, workload: str) -> dict[str, str]:
@@ -89,21 +111,21 @@ def best_peer(standings: Standings, workload: str, metric: str) -> str:
 
 
 def best_of_ours(standings: Standings, workload: str, metric: str) -> str:
-    """The fastest exact one that is no peer. `auto` stands in where none was timed."""
+    """The fastest exact implementation that is not a peer, or `auto` if only that was timed."""
     names = [timing.impl for timing in standings.podium(workload, metric)]
     ours = [name for name in names if standings.record(workload, name).backend not in PEERS]
     return ours[0] if ours else AUTO * (AUTO in standings.timings(workload, metric))
 
 
-def featured(standings: Standings, workload: str) -> set[str]:
-    """The few that a reader sees first: each backend's leader, and the reader's own."""
-    plugins = [
+def featured(standings: Standings, workload: str) -> list[str]:
+    """Each backend's leader, and all the reader's own kernels, the fastest first."""
+    best = leaders(standings, workload).values()
+    return [
         impl
         for impl in standings.timings(workload)
-        if standings.record(workload, impl).backend == "plugin"
+        if impl in best or standings.record(workload, impl).backend == "plugin"
     ]
-    return {*leaders(standings, workload).values(), *plugins}
 
 
-def describe_error(workload: str, error: float) -> str:
-    return KINDS[effect_of(workload)].describe_error(error)
+def describe_error(workload: str, error: float | None) -> str:
+    return "" if error is None else KINDS[effect_of(workload)].describe_error(error)

@@ -1,10 +1,11 @@
 """A machine's history as the page shows it. history.py decides what is a gain or a loss."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from fx import units
+from fx.measure import statistics
 from fx.measure.standings import Standings
 from fx.measure.workloads import FLOOR
 from fx.report.blocks import (
@@ -17,9 +18,7 @@ from fx.report.blocks import (
     Table,
     Tone,
     counted,
-    joined,
     line,
-    link,
 )
 from fx.report.history import History, Point, Step
 from fx.report.scaling import TIME_PER_FRAME
@@ -28,7 +27,7 @@ from fx.report.subjects import leaders, subject_of
 BEST_SO_FAR = "best so far"
 #: The most labels along the axis, and the most gains, or losses, that are shown at first.
 MOST_TICKS, MOST_STEPS = 12, 4
-METRICS = {"cold": "cold", "threaded": "on every core"}
+METRICS = {"game": "in a game", "cold": "cold", "threaded": "on every core"}
 
 
 class Timeline:
@@ -56,49 +55,42 @@ class Timeline:
 
     def chart(self, workload: str) -> Chart:
         steps = [s for s in self.history.steps if (s.metric, s.workload) == ("frame", workload)]
-        records = [step for step in self.history.records if step.workload == workload]
+        takeovers = [step for step in self.history.takeovers if step.workload == workload]
         best = self._dots(self.history.best_so_far(workload), named=True)
-        lines = [Line(BEST_SO_FAR, best, steps=True, marks=self._marks(records))] if best else []
+        lines = [Line(BEST_SO_FAR, best, steps=True, marks=self._marks(takeovers))] if best else []
         shown = {*list(leaders(self.standings, workload).values())[:1]}
         shown |= {step.impl for step in _largest(steps)[:MOST_STEPS]}
-        shown |= {step.before.impl for step in records}
-        marked = {(step.impl, step.after.index) for step in records}
+        shown |= {step.before.impl for step in takeovers}
         for impl in self.standings.timings(workload):
             if impl != FLOOR:
-                own = [s for s in steps if s.impl == impl and (impl, s.after.index) not in marked]
+                own = [step for step in steps if step.impl == impl]
                 dots = self._dots(self.history.series(workload, impl))
                 drawn = line(self.standings, workload, impl, dots, impl in shown)
                 lines.append(replace(drawn, marks=self._marks(own)))
         ticks = self._ticks[:: -math.ceil(len(self._ticks) / MOST_TICKS)]
         gaps = self._gaps if len(self._gaps) <= MOST_TICKS else [Dot(gap.x) for gap in self._gaps]
-        return Chart(Axis("", ticks=ticks), TIME_PER_FRAME, lines, bands=gaps)
+        return Chart(Axis("", ticks=ticks), TIME_PER_FRAME, lines, gaps=gaps)
 
     def changes(self) -> Table:
         """Largest first. A new leader is a gain, although no implementation changed."""
-        takeovers = [step for step in self.history.records if step.impl != step.before.impl]
-        steps = _largest([*takeovers, *(s for s in self.history.steps if s.impl != FLOOR)])
+        steps = _largest([*self.history.takeovers, *self.history.steps])
         rows, seen = [], {True: 0, False: 0}
         for step in steps:
             seen[step.gain] += 1
             rows.append(Row(self._cells(step), minor=seen[step.gain] > MOST_STEPS))
-        return Table(("Change", "Workload", "Implementation", "Before", "After", "When"), rows)
-
-    def commits(self) -> Iterator[tuple[str, str, list[str] | None]]:
-        """Newest first: a label, a subject, and doubts about the run, or None if there was none."""
-        for run in reversed(self.history.runs):
-            yield run.label, run.subject or "", self.history.notes(run)
-            for commit in reversed(run.skipped):
-                yield commit.hash[:8], commit.subject, None
+        return Table(("Workload", "Implementation", "Change", "Before", "After", "When"), rows)
 
     def _cells(self, step: Step) -> list[Cell]:
         subject, former = subject_of(step.workload), step.before.impl
-        href = link("history-chart", {"effect": subject.name, subject.name: step.workload})
+        href = subject.link("history", step.workload)
         caveat = self.standings.caveat(step.workload, step.impl, former, brief=True)
         return [
-            Cell(units.change(1 / step.ratio), tone=_tone(step)),
             Cell(step.workload, METRICS.get(step.metric, ""), href=href * (step.metric == "frame")),
+            Cell(step.impl, f"takes the lead from {former}" * (former != step.impl)),
             Cell(
-                step.impl, joined(f"takes the lead from {former}", caveat) * (former != step.impl)
+                units.change(1 / step.ratio),
+                tone=_tone(step),
+                caveat=caveat * (former != step.impl),
             ),
             Cell(units.duration(step.before.value)),
             Cell(units.duration(step.after.value)),
@@ -111,11 +103,15 @@ class Timeline:
         )
 
     def _dots(self, segments: list[list[Point]], named: bool = False) -> list[Dot]:
+        """With the name of each point's implementation, or else with its noise."""
         dots = []
         for segment in segments:
             for point in segment:
                 dot = self._dot(point)
-                dots.append(replace(dot, text=f"{dot.text}, {point.impl}") if named else dot)
+                if named:
+                    dots.append(replace(dot, text=f"{dot.text}, {point.impl}"))
+                else:
+                    dots.append(replace(dot, band=statistics.band(point.run, point.measurement)))
             dots.append(Dot(dots[-1].x))
         return dots[:-1]
 

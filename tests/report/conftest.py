@@ -10,6 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from fx.measure.results import Case, Commit, Comparison, Entrant, Measurement, Run
 from fx.measure.sources import digest
+from fx.measure.standings import Standings
 from fx.report import page
 from fx.report.load import Found
 
@@ -32,11 +33,34 @@ BLOBS = {
     "numba-fixed": ("cython-fixed", None, 300, 1500, {}),
     "mine": ("cython-table", None, 150, 750, {"backend": "plugin", "plugin": True}),
 }
+POOL = "def grow(pool):\n    pass\n\n\ndef fit(pool):\n    if pool.dynamic:\n        shrink()\n"
+
+
+def switch(numbers, pool, **facts):
+    """One of several settings of the same kernel."""
+    switches = {"code": repr(numbers), "pool": repr(pool)}
+    return ONE_PASS | {"kernel": "Tuned", "source": "tuned.pyx", "switches": switches} | facts
+
+
 PARTICLES = {
     "cython-classic": (None, None, 90, None, {}),
-    "cython-fixed-static": ("cython-classic", None, 20, None, ONE_PASS),
-    "cython-fixed-dynamic": ("cython-fixed-static", "dynamic pool", 20.2, None, ONE_PASS),
+    "cython-fixed-static": ("cython-classic", None, 20, None, switch("i", "static")),
+    "cython-fixed-dynamic": (
+        *("cython-fixed-static", "dynamic pool", 20.2, None),
+        switch("i", "dynamic", chooses=("fx/pool.pyx:fit",)),
+    ),
+    # It tests fixed point backwards, and so has no idea of its own.
+    "cython-float-static": ("cython-fixed-static", None, 25, None, switch("f", "static")),
+    "numpy-float-static": (None, None, 200, None, switch("f", "static", kernel="Arrays")),
+    "numpy-fixed-static": (
+        *("numpy-float-static", "fixed point", 200, None),
+        switch("i", "static", kernel="Arrays"),
+    ),
     "numba-float-dynamic": ("cython-fixed-dynamic", None, 40, None, {}),
+}
+DEVICES = {
+    "desktop": {"viewport": {"width": 1280, "height": 800}},
+    "phone": {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True},
 }
 
 
@@ -51,8 +75,9 @@ def amount(metric, workload, impl, value):
 
 
 def made_up_run(day=1, without=(), slower=None, **fields):
-    """Cold frames take 100 microseconds more. `slower` multiplies times, and changes the code."""
+    """Cold frames take 100 microseconds more. `slower` multiplies times."""
     run = Run(date=datetime(2030, 1, day, tzinfo=UTC), machine=MACHINE, measurements=[])
+    run.sources["fx/pool.pyx"] = POOL
     for effect, rows, workloads in (
         ("blobs", BLOBS, (CLASSIC, CROWD)),
         ("particles", PARTICLES, (FOUNTAIN, None)),
@@ -61,12 +86,11 @@ def made_up_run(day=1, without=(), slower=None, **fields):
             if name in without:
                 continue
             factor = (slower or {}).get(name, 1)
-            text = f'def fill(levels):\n    """Draw."""\n    levels[:] = {name!r}\n'
-            run.sources[f"measured/{name}.py"] = text
             facts = {"backend": name.partition("-")[0], "algorithm": "plain"} | facts
-            facts |= {"source": f"measured/{name}.py", "digest": digest(text)}
-            facts |= {"parent": parent, "idea": idea, "change": f"What {name} changes."}
-            entrant = Entrant(name=name, fingerprint=f"{name} {factor}", **facts)
+            facts = {"source": f"measured/{name}.py", "change": f"What {name} changes."} | facts
+            text = f'def fill(levels):\n    """Draw."""\n    levels[:] = {name!r}\n'
+            text = run.sources.setdefault(facts["source"], text)
+            entrant = Entrant(name=name, parent=parent, idea=idea, digest=digest(text), **facts)
             run.entrants.setdefault(effect, {})[name] = entrant
             for workload, time in zip(workloads, times, strict=True):
                 if time:
@@ -75,9 +99,14 @@ def made_up_run(day=1, without=(), slower=None, **fields):
                         timing("cold", workload, name, time * factor + 100),
                         amount("error", workload, name, 1 if entrant.exact else 12),
                         amount("bytes", workload, name, 240_000),
+                        amount("frame_peak", workload, name, 480_000),
+                        amount("setup_peak", workload, name, 960_000),
                     ]
     run.measurements += [
         timing("frame", CLASSIC, "floor", 4),
+        timing("game", CLASSIC, "cython-fixed", 140),
+        timing("game", CLASSIC, "numba-fixed", 350),
+        timing("target", "emit of one particle", "auto", 3),
         timing("frame", COLOURED, "cython-fixed-interp", 150),
         amount("error", COLOURED, "cython-fixed-interp", 57),
         amount("capacity", "blobs 1280x720", "python-fixed", 0),
@@ -100,8 +129,16 @@ def made_up_run(day=1, without=(), slower=None, **fields):
     return replace(run, **fields)
 
 
+def edit(run, name, text=None, **facts):
+    """Change the record of one of the blobs, and perhaps its source."""
+    entrant = run.entrants["blobs"][name]
+    if text is not None:
+        run.sources[facts.get("source", entrant.source)], facts["digest"] = text, digest(text)
+    run.entrants["blobs"][name] = replace(entrant, **facts)
+
+
 def made_up_results():
-    """Two machines, and on the first a gain, a loss, a new leader and a gap."""
+    """Two machines, and on the first a gain, a loss, a new leader, a gap and a failure."""
     gap = [Commit(hash=letter * 40, subject=f"Unmeasured {letter}") for letter in "de"]
     before = {"without": ["cython-multilevel"]}
     runs = [
@@ -109,6 +146,8 @@ def made_up_results():
         made_up_run(2, commit="b" * 40, slower={"cython-table": 0.8}, subject="Tune", **before),
         made_up_run(3, commit="c" * 40, skipped=gap),
     ]
+    failure = Measurement(metric="frame", workload=CROWD, impl="my-wrong", failure="9 levels off")
+    runs[-1].measurements.append(failure)
     clang = MACHINE | {"compiler": "clang 14"}
     other = made_up_run(commit="c" * 40, machine=clang, slower={"cython-fixed": 1.25})
     figures = {"before": 1e-4, "after": 1.1e-4, "ratio": 1.1, "low": 1.08, "high": 1.12, "pairs": 9}
@@ -129,7 +168,18 @@ def made_up_results():
 
 @pytest.fixture(scope="session")
 def made_up():
-    return SimpleNamespace(run=made_up_run, results=made_up_results, timing=timing)
+    return SimpleNamespace(run=made_up_run, results=made_up_results, timing=timing, edit=edit)
+
+
+@pytest.fixture
+def standings():
+    return Standings(made_up_run())
+
+
+@pytest.fixture(scope="session")
+def texts():
+    """A table's cells, as a reader sees them."""
+    return lambda table: [[row.cells[place].text for place in table.columns] for row in table.rows]
 
 
 @pytest.fixture(scope="session")
@@ -150,16 +200,22 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=flags)
 
 
+@pytest.fixture(params=DEVICES)
+def visit(request, browse, full_page):
+    """Opens a place in the made-up results, once on a desktop and once on a phone."""
+    return lambda place="", source=full_page: browse(source, place, request.param)
+
+
 @pytest.fixture
 def browse(browser, tmp_path):
     """Opens results or a page, offline. Any error, dialog or request fails the test."""
     contexts, trouble = [], []
 
-    def browse(source, place="", **device):
+    def browse(source, place="", device="desktop"):
         if isinstance(source, Found):
             html, source = page.render(source), tmp_path / "report.html"
             source.write_text(html, "utf-8")
-        contexts.append(browser.new_context(offline=True, **device))
+        contexts.append(browser.new_context(offline=True, **DEVICES[device]))
         tab, uri = contexts[-1].new_page(), source.as_uri()
         for event in "pageerror", "dialog":
             tab.on(event, lambda what: trouble.append(what))

@@ -2,14 +2,14 @@
 
 import json
 import os
+import re
 import subprocess
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from msgspec.structs import replace
 
-from fx.measure import sources
 from fx.measure.results import Measurement, Run
 from fx.report import history, load
 from fx.report.command import report
@@ -75,6 +75,15 @@ def test_git_orders_the_commits_and_finds_the_gaps(tmp_path):
     assert (last.subject, [gap.subject for gap in last.skipped]) == ("Rebased", ["Not measured"])
 
 
+def test_gits_own_error_is_passed_on(tmp_path, monkeypatch):
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    (tmp_path / ".git" / "config").write_text("[")
+    monkeypatch.chdir(tmp_path)
+    write_asv(tmp_path, "a" * 40, 1, 1)
+    (problem,) = load.load([tmp_path]).problems
+    assert "by their dates" in problem and "bad config line" in problem
+
+
 @pytest.mark.parametrize(
     "difference",
     [
@@ -96,14 +105,31 @@ def test_a_machine_keeps_its_history_when_its_ram_drifts(tmp_path):
     assert list(values(load.load([tmp_path])).values()) == [[1, 5]]
 
 
-def test_a_benchmarks_version_is_followed(tmp_path):
+def test_a_new_version_of_a_benchmark_breaks_the_line_and_loses_no_run(tmp_path):
     write_asv(tmp_path, "a" * 40, 1, 1)
     write_asv(tmp_path, "b" * 40, 2, 5, version="2")
-    assert history.History(only_runs(tmp_path)).steps == []
     (tmp_path / "benchmarks.json").write_text(json.dumps({FRAMES: {"version": "2"}, "version": 2}))
-    found = load.load([tmp_path])
-    assert list(values(found).values()) == [[5]]
-    assert "another version" in found.problems[0]
+    past = history.History(only_runs(tmp_path))
+    assert (len(past.series(CLASSIC, "x")), past.steps) == (2, [])
+
+
+def test_the_page_opens_on_ones_own_results_or_else_on_those_measured_last(tmp_path, monkeypatch):
+    def first_machine():
+        assert CliRunner().invoke(report).exit_code == 0
+        return re.search(r'data-option="(.*?)"', Path("reports/index.html").read_text("utf-8"))[1]
+
+    def write(folder, python, committed, measured):
+        folder.mkdir(parents=True, exist_ok=True)
+        row = [[1], [[repr(CLASSIC)], ["'x'"]], measured * 86_400_000]
+        columns = {"result_columns": ["result", "params", "started_at"], "results": {FRAMES: row}}
+        write_asv(folder, "a" * 40, committed, 1, python=python, **columns)
+
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "reports" / "results", "3.11", committed=5, measured=6)
+    write(tmp_path / "reports" / "results", "3.14", committed=4, measured=9)
+    assert first_machine() == "box, Python 3.14"
+    write(tmp_path / "reports" / "local", "3.15", committed=1, measured=2)
+    assert first_machine() == "box, Python 3.15"
 
 
 def test_a_scenes_version_is_read_from_the_workload(tmp_path):
@@ -144,10 +170,9 @@ def test_a_damaged_file_is_named_and_the_rest_read(tmp_path, damage):
     assert f"{path}, which is damaged" in problem
 
 
-@pytest.mark.parametrize("name", ["benchmarks.json", "box/aaaaaaaa-1.about"])
-def test_damage_beside_the_results_does_not_lose_them(tmp_path, name):
+def test_damage_beside_the_results_does_not_lose_them(tmp_path):
     write_asv(tmp_path, "a" * 40, 1, 1)
-    (tmp_path / name).write_text("{")
+    (tmp_path / "box" / "aaaaaaaa-1.about").write_text("{")
     found = load.load([tmp_path])
     assert (list(values(found).values()), len(found.problems)) == ([[1]], 1)
 
@@ -169,18 +194,6 @@ def test_a_partial_run_does_not_hide_the_whole_one(tmp_path):
     write_asv(tmp_path, "a" * 40, 1, 1)
     write_asv(tmp_path, "b" * 40, 2, NAN)
     assert [found.value for found in history.newest(only_runs(tmp_path)).measurements] == [1]
-
-
-def test_the_source_shown_is_the_one_measured_or_is_marked(tmp_path):
-    described = sources.describe([("blobs", "numpy-fixed")])
-    (run,) = only_runs(write_race(tmp_path / "race.json", 1, CLASSIC, **described))
-    entrant = run.entrants["blobs"]["numpy-fixed"]
-    (text,) = run.sources.values()
-    edited = replace(entrant, digest=sources.digest("old"))
-    assert load.measured_source(run, edited) == (text, False)
-    run.sources[entrant.source] = "old"
-    assert load.measured_source(run, edited) == ("old", True)
-    assert load.measured_source(run, entrant) == (text, True)
 
 
 @pytest.mark.parametrize("source", ["broken.json", "empty"])

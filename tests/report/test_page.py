@@ -20,18 +20,18 @@ from fx.report.load import Found
 STORED = Path(__file__).parents[2] / "reports" / "results"
 RACE_VERSION_1 = Path(__file__).parents[1] / "data" / "race_version_1.json"
 CLASSIC, CROWD = "blobs 320x200 n=6", "blobs 320x200 n=64"
+FIRST_RUNS = "02c6fb32", "153e28cc", "f415077b", "b5a0439a", "51b472aa"
 HOSTILE = "</script><img src=x onerror=alert(1)><b>%{y}\"'&lt;#&a=b"
-PHONE = {"viewport": {"width": 390, "height": 800}, "is_mobile": True, "has_touch": True}
 
-OPEN_ALL = """async () => {
-    document.querySelectorAll("details").forEach((box) => (box.open = true));
-    await new Promise((done) => setTimeout(done));
-}"""
+GO = """(hash) => new Promise((done) => {
+    addEventListener("popstate", () => setTimeout(done), { once: true });
+    location.hash = hash;
+})"""
 #: Every piece of text that is shown, with how and where it is drawn.
 TEXTS = """() => {
     const backdrop = (e) => {
         const color = getComputedStyle(e).backgroundColor;
-        return color.startsWith("rgba") ? backdrop(e.parentElement) : color;
+        return color.startsWith("rgb(") ? color : backdrop(e.parentElement);
     };
     return [...document.querySelectorAll("body *")]
         .filter((e) => e.checkVisibility() && !e.closest("select, #js-plotly-tester"))
@@ -39,7 +39,7 @@ TEXTS = """() => {
         .map((e) => {
             const style = getComputedStyle(e), box = e.getBoundingClientRect();
             const frame = (e.closest(".plot") ?? document.body).getBoundingClientRect();
-            const scrolls = e.closest(".code, .map, .values");
+            const scrolls = e.closest(".code, .scroll");
             return {
                 text: e.textContent.slice(0, 40),
                 size: parseFloat(style.fontSize),
@@ -49,6 +49,16 @@ TEXTS = """() => {
             };
         });
 }"""
+#: The labels that a chart asks for, and that Plotly leaves out or hides.
+DROPPED = """(plots) => plots.flatMap((plot) => {
+    const drawn = [...plot.querySelectorAll("text")]
+        .filter((e) => e.checkVisibility({ opacityProperty: true }))
+        .map((e) => e.textContent);
+    const { xaxis, annotations = [] } = plot.layout;
+    const wanted = [...xaxis.ticktext, ...annotations.map((each) => each.text)];
+    return wanted.filter((text) => !drawn.includes(text));
+})"""
+SCREENS = "document.documentElement.scrollHeight / innerHeight"
 
 
 def luminance(color):
@@ -63,59 +73,205 @@ def contrast(*colors):
     return (light + 0.05) / (dark + 0.05)
 
 
-def values(menus):
-    return menus.evaluate_all("menus => menus.map((menu) => menu.value)")
+def views(tab):
+    return tab.locator("nav a").evaluate_all("all => all.map((a) => '#' + a.dataset.value)")
 
 
-def test_a_copied_address_brings_back_the_place_and_the_choices(browse, full_page):
-    tab = browse(full_page)
-    tab.locator("#entrants").get_by_label("Workload for blobs").select_option(CROWD)
-    tab.locator("#entrants").get_by_label("Show all").check()
-    tab.locator("#history").get_by_label("cython-table").uncheck()
-    assert values(tab.get_by_label("Workload for blobs")) == [CROWD] * 3
-    copy = browse(full_page, "#" + tab.url.partition("#")[2])
-    assert values(copy.get_by_label("Workload for blobs")) == [CROWD] * 3
-    expect(copy.locator("#history-chart")).to_be_in_viewport()
-    expect(copy.locator("#entrants").get_by_label("Show all")).to_be_checked()
-    expect(copy.locator("#history").get_by_label("cython-table")).not_to_be_checked()
-    menus = copy.locator(".menu").evaluate_all(
-        "menus => menus.map((menu) => [menu.firstChild.textContent, menu.control.name])"
+def open_from_contents(tab, title):
+    if tab.get_by_role("button", name="Contents").is_visible():
+        tab.get_by_role("button", name="Contents").click()
+    tab.locator("nav").get_by_role("link", name=title).click()
+    expect(tab.locator("h1")).to_have_text(title)
+
+
+def stored(*patterns):
+    found = load.load([path for pattern in patterns for path in STORED.glob(f"*/{pattern}*.json")])
+    assert found.problems == []
+    return found
+
+
+@pytest.fixture(scope="module")
+def release_page(tmp_path_factory):
+    """The results that the release 9c6f2c7 came with."""
+    path = tmp_path_factory.mktemp("report") / "release.html"
+    path.write_text(page.render(stored(*FIRST_RUNS, "ac623cfe", "46d3f4bf")), "utf-8")
+    return path
+
+
+def test_it_opens_with_pictures_and_a_staircase_whose_steps_lead_to_their_code(visit):
+    tab = visit()
+    expect(tab.locator(".effects .picture")).to_have_count(2)
+    for shown in *tab.locator(".effects .picture").all(), *tab.locator(".step").all()[:4]:
+        expect(shown).to_be_in_viewport(ratio=1)
+    expect(tab.locator(".step").last).to_have_text(re.compile(r"The floor.*4\.00 µs", re.S))
+    expect(tab.locator("#failures")).to_contain_text("my-wrong failed")
+    tab.get_by_role("link", name="What cython-table changes").click()
+    expect(tab.locator(".line.added")).to_have_text("levels[:] = 'cython-table'")
+    expect(tab.locator(".line.removed")).to_have_text("levels[:] = 'cython-direct'")
+    expect(tab.locator(".findings .vectorised").first).to_contain_text("Vectorised")
+    expect(tab.get_by_role("row", name=CROWD)).to_contain_text("4.00x faster")
+    expect(tab.get_by_role("row", name="cython-table")).to_contain_text(
+        re.compile("240.*480.*960", re.S)
     )
-    assert len(dict(menus)) == len({name for _, name in menus})
 
 
-def test_links_lead_to_their_evidence_and_back(browse, full_page):
-    tab = browse(full_page)
-    sections = tab.locator("section").evaluate_all("all => all.map((each) => '#' + each.id)")
-    assert tab.locator("nav a").evaluate_all("all => all.map((a) => a.hash)") == sections
-    lost = """all => all.map((a) => decodeURIComponent(a.hash.slice(1).split("&")[0]))
-        .filter((id) => !document.getElementById(id))"""
-    assert tab.locator("a").evaluate_all(lost) == []
-    tab.locator("#answer-algorithm").get_by_role("link", name="40.0x faster").click()
-    rung = tab.locator("#blobs-cython-multilevel")
-    expect(rung).to_be_in_viewport()
-    expect(rung.locator(".ratio").first).to_have_text("40.0x faster")
-    expect(rung.locator(".line.added")).to_have_text("levels[:] = 'cython-multilevel'")
-    expect(rung.locator(".line.removed")).to_have_text("levels[:] = 'cython-direct'")
-    expect(rung.locator(".code .k").last).to_have_text("def")
-    expect(rung.locator(".badge")).to_have_count(0)
+def test_an_answer_agrees_with_its_pairs_and_its_ends_lead_to_their_cases(visit):
+    tab = visit()
+    tab.locator(".verdicts li", has_text="fixed point").get_by_text("1.20x slower").click()
+    expect(tab.locator("tr.target")).to_be_in_viewport()
+    expect(tab.locator("tr.target")).to_have_text(re.compile(r"10.0 ms\s*12.0 ms\s*1.20x slower"))
+    expect(tab.locator(".answer")).to_contain_text("ties in the rest: particles in Cython")
+    tuned = tab.locator(".pairing", has_text="against cython-float-static")
+    expect(tuned.locator("summary")).to_contain_text("2 cases: 1 faster, 1 tied")
+
+
+def test_a_switch_shows_the_lines_that_it_chooses(visit):
+    tab = visit("#particles-cython-fixed-dynamic")
+    expect(tab.locator(".code").first).to_have_text("def fit(pool): if pool.dynamic: shrink()")
+    assert not re.search("not set|'static'", tab.locator("section").inner_text())
+
+
+def test_a_chart_has_its_own_link_and_back_returns_to_the_place(visit):
+    tab = visit("#history")
+    tab.get_by_label("Workload").select_option(CROWD)
+    tab.get_by_label("cython-table").first.uncheck()
+    copy = visit(tab.locator(".chart .permalink").get_attribute("href"))
+    expect(copy.locator(".chart h2")).to_contain_text(CROWD)
+    expect(copy.locator(".chart h2")).to_be_in_viewport()
+    expect(copy.get_by_label("cython-table").first).not_to_be_checked()
+
+    link = tab.locator("td a", has_text=CLASSIC).locator("visible=true").last
+    link.scroll_into_view_if_needed()
+    scrolled = tab.evaluate("scrollY")
+    link.click()
+    expect(tab.locator(".chart h2")).to_contain_text(CLASSIC)
+    open_from_contents(tab, "Memory")
     tab.go_back()
-    expect(tab.get_by_label("Workload for blobs").first).to_have_value(CLASSIC)
+    tab.go_back()
+    expect(tab.locator(".chart h2")).to_contain_text(CROWD)
+    assert tab.evaluate("scrollY") == scrolled > 100
+
+
+def test_a_checkbox_changes_only_its_own_chart(visit):
+    tab = visit("#explosion")
+    first, second = tab.locator(".chart").all()
+    first.get_by_label("cython-classic").uncheck()
+    expect(first.locator(".js-line")).to_have_count(2)
+    expect(second.locator(".js-line")).to_have_count(3)
+    tab.evaluate(GO, "#history")
+    tab.get_by_label("cython-table").first.uncheck()
+    tab.get_by_label("Workload").select_option(CROWD)
+    expect(tab.get_by_label("cython-table").first).to_be_checked()
+
+
+def test_history_has_a_band_for_noise(visit):
+    tab = visit("#history")
+    bands = tab.locator(".plot").evaluate("plot => plot.data.filter((t) => t.fill).map((t) => t.y)")
+    assert len(bands) == tab.locator(".js-fill").count() == 2
+    assert min(bands[0]) < 100e-6 < 200e-6 < max(bands[0]) < 210e-6
+
+
+def test_the_caption_and_the_picture_follow_the_workload(visit):
+    tab = visit("#blobs")
+    picture = "e => getComputedStyle(e).backgroundImage"
+    first = tab.locator(".scene .picture").evaluate(picture)
+    tab.get_by_label("Workload").select_option(CROWD)
+    expect(tab.locator(".caption")).to_have_text("64 charges at 320x200 Orbiting charges.")
+    assert tab.locator(".scene .picture").evaluate(picture) not in (first, "none")
+    expect(tab.locator(".warning")).to_contain_text("my-wrong failed")
+
+
+def test_every_view_is_legible_in_light_and_dark(visit):
+    tab = visit()
+    addresses = [*views(tab), "#blobs-cython-fixed", "#particles-cython-fixed-dynamic"]
+    assert len(addresses) == 20
+    for address in addresses:
+        tab.evaluate(GO, address)
+        tab.evaluate("document.querySelectorAll('details').forEach((box) => (box.open = true))")
+        for scheme in "dark", "light":
+            tab.emulate_media(color_scheme=scheme)
+            soft = tab.locator(".run").evaluate("e => getComputedStyle(e).color")
+            for label in tab.locator(".xtick:first-child text").all():
+                expect(label).to_have_css("fill", soft)
+            texts = tab.evaluate(TEXTS)
+            assert {luminance(each["paper"]) < 0.1 for each in texts} == {scheme == "dark"}
+            faint = [each for each in texts if contrast(each["ink"], each["paper"]) < 4.5]
+            assert (address, faint) == (address, [])
+        assert [each for each in texts if each["size"] < 11.5 or each["cut"]] == []
+        assert not re.search(r"\b0\.\d+x|\b1/\d|\d{9}|`", tab.locator("section").inner_text())
+
+
+def test_the_releases_results_open_whole_in_short_views_with_every_label(visit, release_page):
+    tab = visit("#winners", release_page)
+    expect(tab.locator("tbody tr:visible")).to_have_count(29)
+    expect(tab.get_by_role("row", name="blobs 1920x1080 n=64")).to_contain_text("584 µs")
+    for address in *views(tab), "#blobs-cython-multilevel":
+        tab.evaluate(GO, address)
+        assert tab.evaluate(SCREENS) < 5.5, address
+        assert tab.evaluate("document.documentElement.scrollWidth") == tab.viewport_size["width"]
+        assert tab.locator(".plot").evaluate_all(DROPPED) == []
+    tab.evaluate(GO, "#history")
+    expect(tab.locator(".xtick")).to_have_count(7)
+
+
+def test_the_first_results_and_the_first_race_file_open_whole(browse):
+    found = stored(*FIRST_RUNS)
+    found.machines |= load.load([RACE_VERSION_1]).machines
+    tab = browse(found, "#blobs-cython-fixed")
+    for label, runs in found.machines.items():
+        tab.get_by_label("Results from").select_option(label)
+        expect(tab.locator(".facts")).to_contain_text(re.compile(r"22\.\d µs"))
+        expect(tab.locator(".place").last).to_contain_text("today's code")
+        timed = {found.workload for found in runs[-1].measurements if found.metric == "frame"}
+        tab.locator("nav").get_by_text("The winners").click()
+        expect(tab.locator("tbody tr")).to_have_count(len(timed))
+        tab.go_back()
+    open_from_contents(tab, "How this was measured")
+    tab.locator(".brand").click()
+    expect(tab.locator("#failures")).to_contain_text("my-wrong failed")
+
+
+@pytest.fixture(scope="module")
+def own_race():
+    loads = [Workload.of("blobs"), Workload.of("fountain", count=500)]
+    names = ["cython-classic-*", "cython-fixed-static", "cython-fixed-dynamic"]
+    return replace(Race(loads, names).run(), waiting=None)
+
+
+def test_ones_own_race_has_its_date_its_machine_and_the_drained_pool(visit, own_race):
+    tab = visit("#answers&idea=dynamic+pool", Found({"box": [own_race]}))
+    expect(tab.locator(".run")).to_contain_text(f"{own_race.date.day} {own_race.date:%B %Y}")
+    expect(tab.locator(".run")).to_contain_text(own_race.machine["cpu"])
+    expect(tab.locator(".verdict")).to_contain_text("For memory, yes.")
+    expect(tab.locator(".answer")).to_contain_text("Once an explosion has died out")
+    assert not {"#history", "#machines", "#scaling", "#capacity"} & {*views(tab)}
+    open_from_contents(tab, "How this was measured")
+    expect(tab.locator("section")).to_contain_text("For cold frames: fx race --cold")
+
+
+def test_two_machines_and_a_comparison(visit):
+    tab = visit("#machines")
+    expect(tab.locator("tbody tr").first).to_contain_text("1.25x slower")
+    expect(tab.get_by_role("row", name="Compiler")).to_have_text(re.compile(r"gcc 12\s*clang 14"))
     tab.get_by_label("Results from").select_option("clang box")
-    expect(tab.locator("#blobs .headline")).to_contain_text("cython-fixed, which takes 125 µs")
-    tab.goto(full_page.as_uri() + "#blobs-cython-direct-interp&blobs=gone&machine=%")
-    expect(tab.locator("#blobs-cython-direct-interp .code").first).to_be_in_viewport()
+    expect(tab.locator("tbody tr").first).to_contain_text("1.25x faster")
+    open_from_contents(tab, "Did an edit help?")
+    expect(tab.locator("section")).to_contain_text("Of 2 cases: 1 slower and 1 not compared")
+    expect(tab.locator("section")).to_contain_text("between 1.08x slower and 1.12x slower")
 
 
-def test_on_a_phone_nothing_is_tiny_or_cut_and_a_swipe_scrolls(browse, full_page):
-    tab = browse(full_page, **PHONE)
-    tab.evaluate(OPEN_ALL)
-    assert tab.evaluate("document.documentElement.scrollWidth") == 390
-    assert [each for each in tab.evaluate(TEXTS) if each["size"] < 11.5 or each["cut"]] == []
-    widths = tab.locator(".nsewdrag").evaluate_all("all => all.map((e) => e.getBBox().width)")
-    assert len(widths) == 4 and min(widths) > 240
-    plot = tab.locator("#workloads .plot")
-    plot.scroll_into_view_if_needed()
+def test_every_link_leads_to_a_view_and_a_stale_address_does_no_harm(browse, full_page):
+    html = full_page.read_text("utf-8").partition('<script id="plotly"')[0]
+    named = set(re.findall(r'href="#([^&"]+)', html))
+    assert len(named) > 20 and named <= set(re.findall(r'data-option="([^"]+)', html))
+    assert set(re.findall(r';at=([^&"]+)', html)) <= set(re.findall(r' id="([^"]+)', html))
+    tab = browse(full_page, "#gone&effect=gone&machine=%&at=gone")
+    expect(tab.locator(".card h2")).to_contain_text("Blobs: from 40.0 ms")
+
+
+def test_a_swipe_on_a_chart_scrolls_the_page(browse, full_page):
+    tab = browse(full_page, "#history", "phone")
+    plot = tab.locator(".plot")
     state = "plot => [scrollY, plot.layout.xaxis.range, plot.layout.yaxis.range]"
     box, (top, *ranges) = plot.bounding_box(), plot.evaluate(state)
     touch = tab.context.new_cdp_session(tab)
@@ -126,121 +282,24 @@ def test_on_a_phone_nothing_is_tiny_or_cut_and_a_swipe_scrolls(browse, full_page
     assert plot.evaluate(state)[1:] == ranges
 
 
-def test_light_and_dark_are_both_legible(browse, full_page):
-    tab = browse(full_page)
-    tab.evaluate(OPEN_ALL)
-    for scheme, is_dark in ("light", False), ("dark", True):
-        tab.emulate_media(color_scheme=scheme)
-        ink = tab.evaluate("getComputedStyle(document.body).color")
-        expect(tab.locator(".xtick text").last).to_have_css("fill", ink)
-        texts = tab.evaluate(TEXTS)
-        assert {luminance(each["paper"]) < 0.1 for each in texts} == {is_dark}
-        assert [each for each in texts if contrast(each["ink"], each["paper"]) < 4.5] == []
-
-
-def test_legends_values_and_rungs_work_by_keyboard(browse, full_page):
-    tab = browse(full_page, "#workloads")
-    chart = tab.locator("#workloads .chart")
-    lines = chart.locator(".scatterlayer .trace")
-    expect(lines).to_have_count(5)
-
-    def tab_to(text):
+def test_steps_legends_and_values_work_by_keyboard(browse, full_page):
+    def press(key, on):
+        label = "(document.activeElement.labels?.[0] ?? document.activeElement).innerText"
         for _ in range(20):
             tab.keyboard.press("Tab")
-            if text in tab.evaluate(
-                "(document.activeElement.labels?.[0] ?? document.activeElement).innerText"
-            ):
-                return
-        pytest.fail(f"Tab does not reach {text}")
+            if on in tab.evaluate(label):
+                return tab.keyboard.press(key)
+        pytest.fail(f"Tab does not reach {on}")
 
-    tab_to("numba-fixed" + "\n" + "plain")
-    tab.keyboard.press("Space")
-    expect(lines).to_have_count(4)
-    tab_to("The values, as a table")
-    tab.keyboard.press("Enter")
-    expect(chart.get_by_role("row", name=CROWD)).to_contain_text("500 µs")
-    tab.goto(full_page.as_uri() + "#particles")
-    expect(tab.locator("#particles")).to_be_focused()
-    tab_to("What cython-fixed-static changes")
-    tab.keyboard.press("Enter")
-    expect(tab.locator("#particles-cython-fixed-static .line.added")).to_be_visible()
-
-
-def test_a_plain_race_shows_only_what_it_has(browse):
-    loads = [Workload.of("blobs"), Workload.of("fountain", count=500)]
-    names = ["cython-classic-*", "cython-fixed-static", "cython-fixed-dynamic"]
-    run = replace(Race(loads, names).run(), waiting=None)
-    tab = browse(Found({"box": [run]}))
-    tab.evaluate(OPEN_ALL)
-    sections = tab.locator("section").evaluate_all("all => all.map((each) => each.id)")
-    assert sections == ["answers", "blobs", "particles", "winners", "entrants", "method"]
-    assert tab.locator("select").evaluate_all("all => all.map((menu) => menu.length)") == [2]
-    assert tab.locator(".warning, h4:has(code) .badge").count() == 0
-    assert "Cold" not in tab.locator("th").all_inner_texts()
-    tab.locator(".code").evaluate_all("all => all.forEach((code) => code.remove())")
-    text = tab.locator("body").inner_text()
-    assert "`" not in text and "not measured" not in text
-    assert text.count("fx race --suite") == text.count("fx race --cold") == 1
-
-
-def test_no_figure_misleads(browse, full_page):
-    tab = browse(full_page)
-    scene = tab.locator("#blobs .scene").inner_text()
-    assert "pure Python, python-table: 100x faster" in scene and "python-fixed" not in scene
-    expect(tab.locator("#winners td").nth(3)).to_have_text("25.0x slower")
-    assert (
-        "From cython-direct (400 µs) to" in tab.locator("#ladder-blobs-cython-direct").inner_text()
-    )
-    expect(tab.locator("#entrants tbody:visible").first).to_contain_text("a plain fill")
-    assert tab.locator("#entrants tbody.minor:visible").count() == 0
-    for chart in tab.locator(".chart").all():
-        strokes = chart.locator(".js-line").evaluate_all("all => all.map((e) => e.style.stroke)")
-        assert len(set(strokes)) == chart.locator("input:checked").count() <= 7
-    tab.get_by_label("Baseline for blobs").select_option("cython-fixed")
-    tab.locator("#workloads").get_by_label("Show all").check()
-    rows = tab.locator(".map tbody")
-    assert "400x slower" in rows.filter(has_text="python-direct").inner_text()
-    assert rows.filter(has_text="not exact").count() == rows.filter(has_text="-interp").count() == 2
-    tab.evaluate(OPEN_ALL)
-    text = tab.locator("body").inner_text()
-    assert not re.search(r"\b0\.\d+x|\b1/\d|\d{8}\b", text)
-    assert "25.3 GB" in text
-    assert re.findall(r"(\d+) levels? off", text) == ["57", "57"]
-    for term in "level", "exact", "n":
-        first = re.search(rf"\b{term}s?\b(.)", text, re.IGNORECASE)
-        assert first[1] == ":", f"{term} is used before it is defined"
-
-
-def test_two_machines_and_a_comparison(browse, full_page):
-    tab = browse(full_page, "#both-machines")
-    expect(tab.locator("#machines tbody").first).to_contain_text("1.25x slower")
-    expect(tab.locator("#both-machines").get_by_role("row", name="Compiler")).to_have_text(
-        re.compile(r"gcc 12\s*clang 14")
-    )
-    compared = tab.locator("#compare").inner_text()
-    assert "Of 2 cases: 1 slower and 1 not compared" in compared
-    assert "between 1.08x slower and 1.12x slower" in compared
-
-
-def test_old_results_read_well(browse):
-    found = load.load([STORED, RACE_VERSION_1])
-    # However many runs are stored later, these are the first release's.
-    old = {
-        label: [run for run in runs if not run.entrants] for label, runs in found.machines.items()
-    }
-    found.machines = {label: runs for label, runs in old.items() if runs}
-    tab = browse(found, "#blobs-cython-fixed")
-    for label, runs in found.machines.items():
-        tab.get_by_label("Results from").select_option(label)
-        tab.evaluate(OPEN_ALL)
-        expect(tab.locator("#blobs .headline")).to_contain_text("cython-fixed, which takes 22.")
-        expect(tab.locator("#blobs-cython-fixed h4").last).to_contain_text("newer")
-        if len(runs) > 1:
-            expect(tab.locator("#interpolation strong")).to_have_text("57 levels")
-            expect(tab.locator("#history tbody").first).to_contain_text("cython-multilevel")
-            expect(tab.locator("#particles .scene")).to_contain_text("different algorithms")
-        else:
-            expect(tab.locator("#failures")).to_contain_text("my-wrong failed")
+    tab = browse(full_page, "#scaling")
+    press("Space", on="numba-fixed")
+    expect(tab.locator(".js-line")).to_have_count(4)
+    press("Enter", on="The values, as a table")
+    expect(tab.get_by_role("row", name=CROWD)).to_contain_text("500 µs")
+    tab.evaluate(GO, "#overview")
+    press("Enter", on="What cython-fixed changes")
+    expect(tab.locator("h1")).to_have_text("cython-fixed")
+    expect(tab.locator("h1")).to_be_focused()
 
 
 def test_names_subjects_and_sources_stay_text(browse, made_up):
@@ -251,27 +310,30 @@ def test_names_subjects_and_sources_stay_text(browse, made_up):
         facts = dict.fromkeys(["name", "change", "summary", "algorithm", "source"], HOSTILE)
         facts |= {"digest": digest(HOSTILE), "switches": {HOSTILE: HOSTILE}}
         run.entrants["blobs"][HOSTILE] = replace(run.entrants["blobs"]["mine"], **facts)
-        run.sources[HOSTILE], run.machine, run.subject = HOSTILE, {HOSTILE: HOSTILE}, HOSTILE
+        run.sources[HOSTILE], run.machine, run.subject = HOSTILE, {"cpu": HOSTILE}, HOSTILE
         run.commit, run.skipped = "<b>" + run.commit, [Commit(hash=HOSTILE, subject=HOSTILE)]
         run.measurements += [
             made_up.timing("frame", w, HOSTILE, 9) for w in (CLASSIC, CROWD, HOSTILE)
         ]
         run.measurements += [Measurement(metric="frame", workload=CROWD, impl="x", failure=HOSTILE)]
     tab = browse(found)
-    tab.locator("#winners").get_by_role("link", name=HOSTILE).first.click()
-    expect(tab.locator(".rung[open] .code").last).to_have_text(HOSTILE)
-    tab.evaluate(OPEN_ALL)
-    tab.locator("#history .plot").evaluate(
-        "e => Plotly.Fx.hover(e, [{curveNumber: 1, pointNumber: 0}])"
+    tab.locator(".step", has_text=HOSTILE).click()
+    expect(tab.locator(".code").last).to_have_text(HOSTILE)
+    for address in *views(tab), "#history":
+        tab.evaluate(GO, address)
+        assert tab.locator("img[src=x]").count() == 0
+    assert "<b>aaaaa" in tab.locator(".xtick").all_text_contents()
+    tab.locator(".plot").evaluate(
+        """(plot) => Plotly.Fx.hover(plot, [{
+            curveNumber: plot.data.findIndex((t) => t.mode == "lines+markers"), pointNumber: 0
+        }])"""
     )
     expect(tab.locator(".hovertext")).to_contain_text("</script><img src=x")
-    assert "<b>aaaaa" in tab.locator("#history .xtick").all_text_contents()
-    assert tab.locator("img[src=x], b:not(.what b)").count() == 0
 
 
 def test_a_comparison_alone_a_damaged_file_and_a_failed_build(made_up):
     alone = page.render(Found({}, made_up.results().comparisons, ["left out bad.json"]))
-    assert "1.10x slower" in alone and "left out bad.json" in alone and "Plotly v" not in alone
+    assert "1.10x slower" in alone and "left out bad.json" in alone and 'id="plotly"' not in alone
     failed = Measurement(metric="frame", workload=CLASSIC, impl="cython-fixed", failure="no build")
     assert "timed no frames" in page.render(Found({"box": [made_up.run(measurements=[failed])]}))
 
@@ -288,8 +350,7 @@ def test_any_part_of_any_results_makes_a_page(made_up, seed, kept):
             for each in run.measurements
             if random.random() < kept
         ]
-    body = page.render(found).partition("<body>")[2].partition('<template id="')[0]
-    assert 'id="method"' in body
-    assert not re.search(
-        r"\b(nan|inf|None)\b|<tbody>\s*<tr>\s*</tr>", body.partition("<script>")[0]
-    )
+    body = page.render(found).partition("<body>")[2].partition("<noscript>")[0]
+    assert 'data-option="method"' in body
+    words = re.sub(r"<(pre|code)\b.*?</\1>", "", body, flags=re.S)
+    assert not re.search(r"\b(nan|inf|None)\b|<tr>\s*</tr>", words)

@@ -1,93 +1,106 @@
-// The address holds a place and every choice made, as in "#history&blobs=blobs+320x200+n%3D6".
+// The address holds the view, every choice made, and perhaps a place in the view, as in
+// "#history&blobs=blobs+320x200+n%3D6&at=every-run-newest-first".
 function parse(hash) {
-  const [place, ...choices] = hash.slice(1).split("&");
-  const anchor = new URLSearchParams(`=${place}`).get("");
-  return { anchor, choices: new URLSearchParams(choices.join("&")) };
+  return new URLSearchParams(`view=${hash.slice(1)}`);
 }
 
-function address({ anchor, choices }) {
-  return `#${encodeURIComponent(anchor)}${choices.size ? "&" : ""}${choices}`;
+function address(state) {
+  const choices = new URLSearchParams(state);
+  choices.delete("view");
+  return `#${encodeURIComponent(state.get("view"))}${choices.size ? "&" : ""}${choices}`;
 }
 
 // Only the chosen option's panel is in the document, so that ids are unique and it stays small.
 const panels = new WeakMap();
 
-function choose(choice, wanted) {
-  const current = choice.querySelector(":scope > [data-option]");
-  if (!panels.has(choice)) {
-    const others = [...choice.querySelectorAll(":scope > template")];
-    panels.set(choice, [current, ...others.map((template) => template.content.firstElementChild)]);
+function choose(group, wanted) {
+  const current = group.querySelector(":scope > [data-option]");
+  if (!panels.has(group)) {
+    const others = [...group.querySelectorAll(":scope > template")];
+    panels.set(group, [current, ...others.map((template) => template.content.firstElementChild)]);
   }
-  const options = panels.get(choice);
+  const options = panels.get(group);
   const panel = options.find((option) => option.dataset.option === wanted) ?? options[0];
   if (panel !== current) current.replaceWith(panel);
-  const menu = choice.querySelector(":scope > label > select");
-  if (menu) menu.selectedIndex = options.indexOf(panel);
 }
 
-function show({ choices }) {
-  // A live collection, which takes in the choices inside each panel as it is put in place.
-  for (const choice of document.getElementsByClassName("choice")) {
-    choose(choice, choices.get(choice.dataset.key));
+function markCurrent(links, wanted) {
+  const current = [...links].find((link) => link.dataset.value === wanted) ?? links[0];
+  for (const link of links) link.ariaCurrent = link === current ? "true" : null;
+}
+
+// A link is written with only what it changes. With the rest added, it can also be copied.
+function completeLink(link, state) {
+  const target = new URLSearchParams(state);
+  target.delete("at");
+  link.dataset.change ??= link.getAttribute("href");
+  parse(link.dataset.change).forEach((value, key) => value && target.set(key, value));
+  link.href = address(target);
+}
+
+function show(state) {
+  // A live collection, which takes in the groups inside each panel as that is put in place.
+  for (const group of document.getElementsByClassName("panels")) {
+    choose(group, state.get(group.dataset.key));
   }
-  for (const box of document.querySelectorAll("input[type=checkbox]")) {
-    box.checked = choices.has(box.name) ? choices.get(box.name) === "1" : box.defaultChecked;
+  const view = document.querySelector("section");
+  state.set("view", view.parentElement.dataset.option);
+  document.title = `fx: ${view.querySelector("h1").textContent}`;
+  markCurrent(document.querySelectorAll("nav a"), view.dataset.listed);
+  for (const tabs of document.querySelectorAll("[data-tabs]")) {
+    markCurrent(tabs.children, state.get(tabs.dataset.tabs));
+  }
+  for (const menu of document.querySelectorAll("select")) {
+    menu.value = state.get(menu.name);
+    menu.selectedIndex = Math.max(menu.selectedIndex, 0);
+  }
+  for (const box of document.querySelectorAll("input")) {
+    box.checked = state.has(box.name) ? state.get(box.name) === "1" : box.defaultChecked;
+  }
+  for (const link of document.querySelectorAll("a[href^='#']")) completeLink(link, state);
+  for (const slot of document.querySelectorAll("[data-file]")) {
+    slot.replaceChildren(document.getElementById(slot.dataset.file).content.cloneNode(true));
+    const code = slot.firstElementChild;
+    code.scrollTop = code.children[slot.dataset.line].offsetTop - code.children[0].offsetTop;
   }
   document.querySelectorAll(".chart").forEach(drawChart);
 }
 
-function fillIn(parent) {
-  for (const slot of parent.querySelectorAll(":scope > [data-template]:empty")) {
-    slot.append(document.getElementById(slot.dataset.template).content.cloneNode(true));
-    fillIn(slot);
-    const code = slot.querySelector(":scope > pre");
-    if (Number(slot.dataset.line)) code.scrollTop = code.children[slot.dataset.line].offsetTop;
-  }
-}
-
 function visit() {
   const state = parse(location.hash);
+  document.querySelector("nav:popover-open")?.hidePopover();
+  document.querySelector(".target")?.classList.remove("target");
   show(state);
-  const place = document.getElementById(state.anchor);
-  if (!place) return;
-  for (let box = place.closest("details"); box; box = box.parentElement.closest("details")) {
-    box.open = true;
+  const place = document.getElementById(state.get("at"));
+  place?.classList.add("target");
+  if (place?.closest("details")) place.closest("details").open = true;
+  if (history.state) scrollTo(0, history.state.scrolled);
+  else if (place) place.scrollIntoView({ block: place.matches("tr") ? "center" : "start" });
+  else scrollTo(0, 0);
+  // The next Tab goes on from here, unless the reader is on a row of tabs.
+  if (!document.activeElement.closest("[data-tabs]")) {
+    Object.assign(place ?? document.querySelector("h1"), { tabIndex: -1 }).focus({ preventScroll: true });
   }
-  place.scrollIntoView();
-  // The next Tab goes on from here.
-  const start = place.querySelector(":scope > summary") ?? Object.assign(place, { tabIndex: -1 });
-  start.focus({ preventScroll: true });
 }
 
-document.addEventListener("change", ({ target }) => {
+// The browser cannot restore the place by itself, since the view is not there yet when it tries.
+function remember(url) {
+  history.replaceState({ scrolled: scrollY }, "", url);
+}
+
+history.scrollRestoration = "manual";
+addEventListener("scrollend", () => remember());
+addEventListener("click", () => remember());
+addEventListener("popstate", visit);
+addEventListener("change", ({ target }) => {
   const state = parse(location.hash);
-  const top = target.getBoundingClientRect().top;
-  state.anchor = target.closest("section, div[id]")?.id ?? "";
-  state.choices.set(target.name, target.type === "checkbox" ? Number(target.checked) : target.value);
-  history.replaceState(null, "", address(state));
+  state.set(target.name, target.type === "checkbox" ? Number(target.checked) : target.value);
+  state.delete("at");
   show(state);
-  // A linked menu further up may have changed the page's height.
-  if (target.type !== "checkbox") scrollBy(0, target.getBoundingClientRect().top - top);
+  remember(address(state));
+  // The menu of machines is inside the panel that it replaces.
+  document.getElementsByName(target.name)[0].focus({ preventScroll: true });
 });
-
-document.addEventListener("click", (event) => {
-  const state = parse(location.hash);
-  const link = event.target.closest("a[href^='#']");
-  const box = event.target.closest("summary")?.parentElement;
-  if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
-    event.preventDefault();
-    const { anchor, choices } = parse(link.getAttribute("href"));
-    choices.forEach((value, key) => state.choices.set(key, value));
-    history.pushState(null, "", address({ ...state, anchor }));
-    visit();
-  } else if (box?.id) {
-    const anchor = box.open ? (box.closest("section")?.id ?? "") : box.id;
-    history.replaceState(null, "", address({ ...state, anchor }));
-  }
-});
-
-document.addEventListener("toggle", ({ target }) => target.open && fillIn(target), true);
-addEventListener("hashchange", visit);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
   document.querySelectorAll(".chart").forEach(drawChart);
 });
