@@ -1,5 +1,9 @@
 cimport cython
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int8_t, int32_t, int64_t
+
+cdef enum:
+    MOST_DISTINCT = 64  # different strengths that `count_distinct` tells apart
+    NO_STRENGTH = -1
 
 
 @cython.final
@@ -19,4 +23,14 @@ cdef class Charges:
     cdef readonly double common_strength, largest, total, swing
     cdef readonly bint any_off_screen, any_negative, fits_float32, fits_table
 
-    cpdef refresh(self, double offset_x=*, double offset_y=*)
+    # Set by `count_distinct`: the different weights but 0, and the index of each among them.
+    cdef double distinct[MOST_DISTINCT]
+    cdef int8_t[:, ::1] distinct_index
+    cdef int distinct_count
+    cdef int64_t distinct_edition
+
+    cpdef refresh(self, double offset_x=*, double offset_y=*, double zoom=*)
+    cdef int count_distinct(self) noexcept
+
+    cdef inline bint is_on_screen(self, int charge) noexcept nogil:
+        return 0 <= self.xs[charge] < self.width and 0 <= self.ys[charge] < self.height

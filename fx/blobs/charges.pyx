@@ -17,8 +17,10 @@ cdef double ROUNDINGS_PER_TERM = 8  # from the coordinates to strength / r
 
 @cython.final
 cdef class Charges:
-    """Positions in the frame, a row of strengths per channel, and what kernels decide by.
+    """The charges as they lie in the frame, with the offset and the zoom already applied.
 
+    x, y                   each charge's position, in pixels
+    channel_strengths      a row of strengths for each channel, which Cython reads as `weights`
     on_screen, off_screen  how many lie inside the frame and outside it, not counting strength 0
     any_off_screen         whether any lies outside it, whatever its strength
     edition                goes up whenever `channel_strengths` change
@@ -39,29 +41,36 @@ cdef class Charges:
         self.magnitudes = np.empty(self.count)
         self.active = np.empty(self.count, np.int32)
         self.weights = self.channel_strengths = np.zeros((self.channels, self.count))
+        self.distinct_index = np.empty((self.channels, self.count), np.int8)
+        self.distinct_edition = -1
         self.refresh()
 
-    cpdef refresh(self, double offset_x=0, double offset_y=0):
-        """Take the snapshot, for a frame whose top left is at the offset."""
-        cdef double x, y, strength, weight, shrink, gap, additions
+    cpdef refresh(self, double offset_x=0, double offset_y=0, double zoom=1):
+        """Take the snapshot, for a frame whose top left is at the offset.
+
+        A term is a strength over a distance, so multiplying both by `zoom` magnifies the picture.
+        """
+        cdef double x, y, strength, weight, distance, scale, gap, additions
         cdef double positive = 0, negative = 0, largest = 0, total = 0
         cdef bint inside, all_inside = True, equal = self.channels == 1
         cdef int i, channel, active = 0, on_screen = 0
         cdef int64_t next_edition = self.edition + 1
-        if not self.subpixel:
-            offset_x, offset_y = floor(offset_x), floor(offset_y)
+        cdef double left = floor(offset_x * zoom), top = floor(offset_y * zoom)
         for i in range(self.count):
             x, y, strength = self.positions[i, 0], self.positions[i, 1], self.strengths[i]
             if not (isfinite(x) and isfinite(y)):
                 raise ValueError(f"positions must be finite, but row {i} is ({x}, {y})")
             if not isfinite(strength):
                 raise ValueError(f"strengths must be finite, but item {i} is {strength}")
-            if not self.subpixel:
-                x, y = floor(x), floor(y)
-            x, y = x - offset_x, y - offset_y
-            if max(fabs(x), fabs(y)) > HORIZON:
-                shrink = HORIZON / max(fabs(x), fabs(y))
-                x, y, strength = x * shrink, y * shrink, strength * shrink
+            distance = max(fabs(x - offset_x), fabs(y - offset_y))
+            scale = HORIZON / distance if distance * zoom > HORIZON else zoom
+            if self.subpixel or scale != zoom:
+                x, y = (x - offset_x) * scale, (y - offset_y) * scale
+            else:
+                x, y = floor(x * zoom) - left, floor(y * zoom) - top
+            strength *= scale
+            if not isfinite(strength):
+                raise ValueError(f"strengths times zoom must be finite, but item {i} overflows")
             self.xs[i], self.ys[i], self.magnitudes[i] = x, y, fabs(strength)
             for channel in range(self.channels):
                 weight = strength * self.shares[channel, i]
@@ -70,7 +79,7 @@ cdef class Charges:
             equal &= self.weights[0, i] == self.weights[0, 0]
             largest = max(largest, fabs(strength))
             total += fabs(strength)
-            inside = 0 <= x < self.width and 0 <= y < self.height
+            inside = self.is_on_screen(i)
             all_inside &= inside
             if strength:
                 self.active[active] = i
@@ -94,6 +103,28 @@ cdef class Charges:
             self.fits_table and (additions + ROUNDINGS_PER_TERM) * rounding < SUM_BUDGET
         )
 
+    cdef int count_distinct(self) noexcept:
+        """How many different weights there are, not counting 0. It stops at MOST_DISTINCT + 1."""
+        cdef int channel, i, index
+        cdef double weight
+        if self.distinct_edition == self.edition:
+            return self.distinct_count
+        self.distinct_edition, self.distinct_count = self.edition, 0
+        for channel in range(self.channels):
+            for i in range(self.count):
+                weight, index = self.weights[channel, i], 0
+                if weight == 0:
+                    self.distinct_index[channel, i] = NO_STRENGTH
+                    continue
+                while index < self.distinct_count and self.distinct[index] != weight:
+                    index += 1
+                self.distinct_count = max(self.distinct_count, index + 1)
+                if index == MOST_DISTINCT:
+                    return self.distinct_count
+                self.distinct[index], self.distinct_index[channel, i] = weight, index
+        return self.distinct_count
+
     @property
     def nbytes(self):
-        return (6 + 2 * self.channels) * self.count * sizeof(double) + self.active.nbytes
+        floats = (6 + 2 * self.channels) * self.count * sizeof(double)
+        return floats + self.active.nbytes + self.distinct_index.nbytes

@@ -1,37 +1,51 @@
 """The Blobs effect."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fx.blobs import features
-from fx.blobs.auto import Auto
 from fx.blobs.charges import Charges
+from fx.blobs.renderer import Renderer
 from fx.blobs.suite.catalog import CATALOG
 from fx.core import arguments
-from fx.core.canvas import Canvas
-from fx.core.effect import Effect, Target
+from fx.core.effect import Target
+from fx.core.metaballs import Metaballs
 from fx.core.palette import ColorLike, Palette, PaletteLike
-from fx.core.palette import colors as parse_colors
 
 #: k * q with k = 9e9 and q = 1, divided by 7e6 to give a colour.
 DEFAULT_STRENGTH = 9e9 / 7e6
-#: Rows copied at a time into a transposed target: few enough to stay in cache.
-COPIED_ROWS = 128
-NO_OFFSET = (0, 0)
-#: In pixels. No position minus this can overflow.
-LARGEST_OFFSET = 1e18
 
 
-class Blobs(Effect):
-    """level(x, y) = clamp(floor(sum of strength / max(r, 1)), 0, 255), over point charges.
+class Blobs(Metaballs):
+    """Classic metaballs: the potential of point charges, each of which reaches every pixel.
 
-    `positions` has shape (n, 2), and is floored to whole pixels unless `subpixel`. `strengths` is
-    one number or n. `colors`, one per charge, draws in truecolor, and then `palette` gives only
-    the alpha.
+    level(x, y) = clamp(floor(sum of strength / max(r, 1)), 0, 255)
 
+    Parameters
+    ----------
+    size : (int, int)
+        The frame's width and height in pixels, each at most 8,192.
+    positions : array_like of shape (n, 2)
+        The x and y of each charge, on screen or off. There can be up to 65,536.
+    strengths : float or array_like of shape (n,)
+        One strength for all, or one each. A charge alone is at level 255 out to strength / 255
+        pixels. A negative one darkens, and one of 0 is switched off.
+    colors : sequence of n opaque colours, optional
+        Draws in truecolor: red, green and blue each have their own sum, and `palette` gives only
+        the alpha.
+    palette : str or sequence of colours
+        The colour of each level: a palette's name, or 1 to 256 colours to blend evenly.
+    subpixel : bool
+        Keep the fractions of positions, which are otherwise floored to whole pixels.
+    impl : str
+        An implementation that `fx list` shows. "auto" picks a fast, exact one for each frame.
+    threads : int, optional
+        The most threads to use. By default only frames of several milliseconds use more than one.
+
+    Examples
+    --------
     >>> blobs = Blobs((320, 200), [(100, 100), (220, 100)])
     >>> levels = np.empty((200, 320), np.uint8)
     >>> blobs.draw(levels)
@@ -39,7 +53,8 @@ class Blobs(Effect):
     True
     """
 
-    _REBUILT = ("_charges", "_kernel", "_lacks", "_first_strengths", "_staging")
+    _CATALOG, _POINT = CATALOG, "charge"
+    _REBUILT = ("_renderer",)
 
     def __init__(
         self,
@@ -52,39 +67,27 @@ class Blobs(Effect):
         impl: str = "auto",
         threads: int | None = None,
     ) -> None:
-        super().__init__(size, palette, threads)
-        self._impl = arguments.choice("impl", impl, ["auto", *CATALOG])
-        self._subpixel = bool(subpixel)
+        super().__init__(size, palette, subpixel, impl, threads)
         self._positions = arguments.points("positions", positions, arguments.MAX_CHARGES).copy()
         count = len(self._positions)
         self._strengths = arguments.each("strengths", strengths, (count,)).copy()
-        self._colors = None if colors is None else _opaque_colors(colors, count)
+        self._colors = self._checked_colors(colors, count)
         self._rebuild()
 
     def _rebuild(self) -> None:
-        self._make_kernel(self._palette)
-        self._staging: NDArray[Any] = np.empty(0)
+        self._renderer = self._make_renderer(self._palette)
 
-    def _make_kernel(self, palette: Palette) -> None:
+    def _make_renderer(self, palette: Palette) -> Renderer:
         shares = self._shares(palette)
         charges = Charges(self.size, self._positions, self._strengths, shares, self._subpixel)
-        kernel: Any
-        if self._impl == "auto":
-            kernel, lacks = Auto(charges, self._thread_limit), frozenset[str]()
-        else:
-            record = CATALOG[self._impl]
-            used = {
+        self._require(
+            {
                 features.SUBPIXEL: self._subpixel,
                 features.TRUECOLOR: self._colors is not None,
                 features.NEGATIVE: charges.any_negative,
             }
-            record.require(filter(used.get, used), CATALOG)
-            kernel, lacks = (
-                record.kernel(charges, self._thread_limit),
-                features.PER_FRAME - record.features,
-            )
-        self._charges, self._kernel, self._lacks = charges, kernel, lacks
-        self._first_strengths = charges.channel_strengths.tobytes() if lacks else b""
+        )
+        return Renderer(charges, self._thread_limit, CATALOG.get(self._impl))
 
     def _shares(self, palette: Palette) -> NDArray[np.float64]:
         """How much of each charge goes into each channel: a level, RGB, or RGB and a level."""
@@ -96,8 +99,8 @@ class Blobs(Effect):
 
     @property
     def impl(self) -> str:
-        """The implementation that runs now, never "auto", which may change it on any draw."""
-        return str(self._kernel.name) if self._impl == "auto" else self._impl
+        """The implementation that drew the last frame. With "auto", any draw may change it."""
+        return self._renderer.name
 
     @property
     def palette(self) -> NDArray[np.uint8]:
@@ -108,13 +111,15 @@ class Blobs(Effect):
     def palette(self, palette: PaletteLike) -> None:
         chosen = Palette(palette)
         with self._lock:
-            if len(self._shares(chosen)) != self._charges.channels:
-                self._make_kernel(chosen)
-            self._palette = chosen
+            renderer = self._renderer
+            if len(self._shares(chosen)) != len(self._shares(self._palette)):
+                renderer = self._make_renderer(chosen)
+            # In one call, so that Ctrl-C cannot leave a palette with the wrong number of channels.
+            vars(self).update(_palette=chosen, _renderer=renderer)
 
     @property
     def positions(self) -> NDArray[np.float64]:
-        """A writable (n, 2) array of x and y."""
+        """A writable (n, 2) array of x and y. Assigning copies into it, and cannot change n."""
         return self._positions
 
     @positions.setter
@@ -123,7 +128,7 @@ class Blobs(Effect):
 
     @property
     def strengths(self) -> NDArray[np.float64]:
-        """A writable (n,) array."""
+        """A writable (n,) array. Assign one number, or n."""
         return self._strengths
 
     @strengths.setter
@@ -131,76 +136,34 @@ class Blobs(Effect):
         self._strengths[:] = arguments.each("strengths", strengths, self._strengths.shape)
 
     @property
-    def colors(self) -> NDArray[np.float64] | None:
-        """An (n, 3) copy of the charges' colours, or None when drawing through the palette."""
-        return None if self._colors is None else self._colors.copy()
-
-    @property
-    def subpixel(self) -> bool:
-        return self._subpixel
-
-    @property
     def nbytes(self) -> int:
-        return sum(
-            part.nbytes for part in (self._kernel, self._charges, self._palette, self._staging)
-        )
+        """The bytes held now, in tables, grids and scratch rows."""
+        return self._renderer.nbytes + self._palette.nbytes
 
     def __len__(self) -> int:
-        return self._charges.count
+        return len(self._positions)
 
-    def step(self, dt: float = 1 / 60) -> None:
-        """Nothing moves by itself: write to `positions`, or use a scene."""
-        arguments.number("dt", dt, 0)
+    def draw(self, target: Target, offset: arguments.Pair = (0, 0), zoom: float = 1) -> None:
+        """Write every pixel of `target`, or of its clip rect.
 
-    def draw(self, target: Target, offset: arguments.Pair = NO_OFFSET) -> None:
-        """Write every pixel of `target`, or of its clip rect, with `offset` at the top left."""
-        if offset is not NO_OFFSET:
-            offset = arguments.pair("offset", offset, -LARGEST_OFFSET, LARGEST_OFFSET)
-        x, y = offset
+        Parameters
+        ----------
+        target : pygame.Surface or ndarray
+            Of the effect's size. A Surface has 8, 24 or 32 bits. An array is (height, width) uint8
+            for levels, (height, width) uint32 for ARGB, or (height, width, 3 or 4) uint8.
+        offset : (float, float)
+            The point that appears at the top left corner.
+        zoom : float
+            From 1/64 to 64. The point q is drawn at (q - offset) * zoom, and the blobs grow to
+            match.
+
+        Examples
+        --------
+        >>> blobs = Blobs((320, 200), [(100, 100)], strengths=1000)
+        >>> levels = np.empty((200, 320), np.uint8)
+        >>> blobs.draw(levels, offset=(50, 50), zoom=2)
+        >>> int(levels[100, 100]), abs(int(levels[100, 140]) - 50) <= 1  # 40 px away is 20 units
+        (255, True)
+        """
         with self._lock:
-            charges = self._charges
-            charges.refresh(x, y)
-            if self._lacks:
-                self._refuse_what_it_lacks()
-            canvas = Canvas(target, self._size, self._palette, charges.channels)
-            try:
-                if canvas.is_large_and_transposed and isinstance(target, np.ndarray):
-                    self._draw_by_copy(target)
-                else:
-                    self._kernel.draw(canvas)
-            finally:
-                canvas.close()
-
-    def _refuse_what_it_lacks(self) -> None:
-        """Kernels index their tables unchecked, so this comes before every frame."""
-        charges = self._charges
-        used = {
-            features.OFF_SCREEN: charges.any_off_screen,
-            features.NEGATIVE: charges.any_negative,
-            features.CHANGING_STRENGTHS: (
-                charges.channel_strengths.tobytes() != self._first_strengths
-            ),
-        }
-        if any(used.values()):
-            CATALOG[self._impl].require(filter(used.get, used), CATALOG)
-
-    def _draw_by_copy(self, target: NDArray[Any]) -> None:
-        if (self._staging.shape, self._staging.dtype) != (target.shape, target.dtype):
-            self._staging = np.empty(target.shape, target.dtype)
-        self._kernel.draw(Canvas(self._staging, self._size, self._palette, self._charges.channels))
-        for top in range(0, len(target), COPIED_ROWS):
-            # Channel by channel, or numpy's innermost loop would be three bytes long.
-            planes, sources = (
-                np.atleast_3d(a[top : top + COPIED_ROWS]).T for a in (target, self._staging)
-            )
-            for plane, source in zip(planes, sources, strict=True):
-                plane[...] = source
-
-
-def _opaque_colors(colors: Iterable[ColorLike], count: int) -> NDArray[np.float64]:
-    rgba = parse_colors("colors", colors)
-    if len(rgba) != count:
-        raise ValueError(f"colors must hold one colour per charge: {count}, not {len(rgba)}")
-    if (rgba[:, 3] < 255).any():
-        raise ValueError("colors must be opaque: blobs take their alpha from the palette")
-    return rgba[:, :3]
+            self._renderer.draw(target, self._palette, offset, zoom)

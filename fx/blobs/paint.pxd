@@ -8,13 +8,18 @@ cdef void paint_row(
 ) noexcept nogil
 
 
+cdef inline bint takes_levels(const Pixels *pixels, int top, int rows, int width) noexcept nogil:
+    """Whether these rows of levels can be written straight into the target, with no painting."""
+    return (
+        pixels.depth == 1 and pixels.pixel_stride == 1 and pixels.left == 0
+        and pixels.width == width and pixels.top <= top <= pixels.top + pixels.height - rows
+    )
+
+
 cdef inline uint8_t *levels_row(
     const Pixels *pixels, int y, int width, uint8_t *scratch
 ) noexcept nogil:
-    """Where to put row y's levels: straight in the target, if it takes them as they are."""
-    if (
-        pixels.depth == 1 and pixels.pixel_stride == 1 and pixels.width == width
-        and pixels.top <= y < pixels.top + pixels.height
-    ):
+    """Where to put row y's levels."""
+    if takes_levels(pixels, y, 1, width):
         return pixels.data + (y - pixels.top) * pixels.row_stride
     return scratch

@@ -77,7 +77,8 @@ def plane_strengths(charges: Charges, impl: str) -> NDArray[np.float64]:
     return strengths
 
 
-def _planes_pay(charges: Charges, planes: int, entry_bytes: int) -> bool:
+def planes_pay(charges: Charges, planes: int, entry_bytes: int) -> bool:
+    """Whether a plane of the table for each strength is small enough to be worth having."""
     extra_bytes = (planes - 1) * charges.height * 2 * charges.width * entry_bytes
     return planes <= MOST_PLANES and extra_bytes <= MOST_PLANE_BYTES
 
@@ -88,7 +89,7 @@ def byte_format(charges: Charges) -> ByteFormat | None:
     if charges.any_negative or count > MOST_BYTE_CHARGES:
         return None
     strengths = sorted(set(charges.channel_strengths.ravel().tolist()) - {0})
-    if not _planes_pay(charges, len(strengths), entry_bytes=1):
+    if not planes_pay(charges, len(strengths), entry_bytes=1):
         return None
     return ByteFormat(tuple(strengths), (max(count, 2) - 1).bit_length())
 
@@ -96,7 +97,7 @@ def byte_format(charges: Charges) -> ByteFormat | None:
 def premultiplied_format(charges: Charges) -> FixedFormat | None:
     """16-bit entries for a few strengths, none negative, and 16-bit sums if they will do."""
     strengths, count = np.unique(charges.channel_strengths).tolist(), charges.count
-    if not strengths or strengths[0] < 0 or not _planes_pay(charges, len(strengths), entry_bytes=2):
+    if not strengths or strengths[0] < 0 or not planes_pay(charges, len(strengths), entry_bytes=2):
         return None
     peak = min(strengths[-1], SATURATION)
     for sum_code in "HI":

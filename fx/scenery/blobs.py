@@ -73,8 +73,9 @@ class OrbitingBlobs(Blobs):
     def move(self, charge: int, position: arguments.Pair) -> None:
         """Shift a charge's whole orbit, so that it is at `position` now."""
         position = arguments.pair("position", position)
-        self.orbits[charge, :, -1] += position - self._positions[charge]
-        self._positions[charge] = position
+        with self._lock:
+            self.orbits[charge, :, -1] += position - self._positions[charge]
+            self._positions[charge] = position
 
 
 def _crowd(size: tuple[int, int], count: int, seed: int, **options: Any) -> OrbitingBlobs:

@@ -7,7 +7,7 @@ import fx
 from fx.blobs.suite.judge import BlobReference
 
 CLASSIC = (320, 200)
-MULTILEVEL = "cython-multilevel"
+MULTILEVEL, TWO_LEVEL = "cython-multilevel", "cython-two-level"
 
 
 def make(size, count, strengths, **options):
@@ -30,9 +30,12 @@ def play(blobs, frames, change=lambda frame: None):
 @pytest.mark.parametrize(
     ("size", "count", "strengths", "expected"),
     [
-        (CLASSIC, 6, 1286, "cython-bytes"),
-        (CLASSIC, 10, 700, "cython-fixed"),
-        (CLASSIC, 64, 120, MULTILEVEL),
+        (CLASSIC, 6, 1286, TWO_LEVEL),
+        (CLASSIC, 64, 120, TWO_LEVEL),
+        ((800, 600), 6, 3200, TWO_LEVEL),
+        (CLASSIC, 65, 120, MULTILEVEL),
+        (CLASSIC, 6, [1286, -300], MULTILEVEL),
+        (CLASSIC, 20, range(300, 320), MULTILEVEL),
         (CLASSIC, 1024, [8, -8], MULTILEVEL),
         (CLASSIC, 30_000, 1286, MULTILEVEL),
         (CLASSIC, 30_000, [1286, -1286], "numpy-fft"),
@@ -51,49 +54,59 @@ def test_subpixel_charges_get_no_table():
 
 @pytest.mark.parametrize("parked", [False, True])
 def test_charges_that_are_switched_off_and_on_again(parked):
-    blobs = make(CLASSIC, 64, 120)
+    blobs = make(CLASSIC, 100, 80)
     places = blobs.positions.copy()
     assert play(blobs, 2) == [MULTILEVEL] * 2
-    blobs.strengths = [1286] * 3 + [0] * 61
+    blobs.strengths = [1286] * 3 + [0] * 97
     if parked:
         blobs.positions[3:] = -1000
-    names = play(blobs, 40)
-    assert (names[0], names[-1]) == (MULTILEVEL, "cython-bytes")
-    blobs.positions, blobs.strengths = places, 120
+    names = play(blobs, 70)
+    assert (names[0], names[-1]) == (MULTILEVEL, TWO_LEVEL)
+    blobs.positions, blobs.strengths = places, 80
     assert play(blobs, 1) == [MULTILEVEL]
 
 
 def test_a_table_is_left_and_taken_up_again_at_once_as_the_camera_moves():
-    blobs, levels = make(CLASSIC, 6, 1286), np.empty(CLASSIC[::-1], np.uint8)
+    blobs, levels = make((800, 600), 6, 3200), np.empty((600, 800), np.uint8)
     blobs.draw(levels)
-    blobs.draw(levels, offset=(250, 0))
+    blobs.draw(levels, offset=(700, 0))
     held = blobs.nbytes
     assert blobs.impl == MULTILEVEL
-    assert play(blobs, 1) == ["cython-bytes"]
+    assert play(blobs, 1) == [TWO_LEVEL]
     assert blobs.nbytes == held
 
 
 def test_a_charge_that_turns_negative():
     blobs = make(CLASSIC, 6, 1286)
     blobs.strengths[0] *= -1
-    assert set(play(blobs, 20)) == {MULTILEVEL}
+    assert set(play(blobs, 70)) == {MULTILEVEL}
 
 
-@pytest.mark.parametrize("period", [1, 6])
-def test_pulsing_strengths_build_no_tables(period):
+@pytest.mark.parametrize("period", [1, 30])
+def test_pulsing_strengths_build_no_large_tables(period):
     blobs = make(CLASSIC, 6, 1286)
 
     def pulse(frame):
         blobs.strengths = 1200 + frame // period
 
-    assert set(play(blobs, 60, pulse)) == {MULTILEVEL}
+    assert set(play(blobs, 90, pulse)) == {MULTILEVEL}
+
+
+def test_a_changing_zoom_builds_no_large_tables_and_holds_no_more_as_it_goes_on():
+    blobs, levels, held = make(CLASSIC, 6, 1286), np.empty(CLASSIC[::-1], np.uint8), []
+    for _ in range(3):
+        for zoom in np.geomspace(0.1, 10, 100):
+            blobs.draw(levels, zoom=zoom)
+            assert blobs.impl == MULTILEVEL
+        held.append(blobs.nbytes)
+    assert held[1] == held[2] < 1e6
 
 
 def test_no_table_is_built_mid_game_that_would_stall_a_frame():
     size = (1920, 1080)
     blobs, levels = make(size, 64, 700), np.empty(size[::-1], np.uint8)
     blobs.strengths[1:] = 0
-    for _ in range(200):
+    for _ in range(100):
         blobs.draw(levels)
     assert (blobs.impl, blobs.nbytes < 1e6) == (MULTILEVEL, True)
 
@@ -103,6 +116,6 @@ def test_a_crowd_goes_to_the_transform_and_back():
     blobs.strengths = 1286
     assert play(blobs, 1) == [MULTILEVEL]
     blobs.strengths[::2] *= -1
-    assert play(blobs, 3)[-1] == "numpy-fft"
+    assert play(blobs, 20) == ["numpy-fft"] * 20
     blobs.strengths = 1286
-    assert play(blobs, 12)[-1] == MULTILEVEL
+    assert play(blobs, 1) == [MULTILEVEL]

@@ -1,7 +1,8 @@
-"""What `Blobs` adds to its kernels: offsets, alpha in truecolor, and copies."""
+"""What `Blobs` adds to its kernels: the camera, alpha in truecolor, and copies."""
 
 import copy
 import pickle
+import sys
 
 import numpy as np
 import pygame
@@ -43,6 +44,78 @@ def test_a_subpixel_offset_keeps_its_fraction():
 def test_a_bad_offset_is_named(offset):
     with pytest.raises((TypeError, ValueError), match="offset"):
         drawn(fx.Blobs(SIZE, POSITIONS), offset=offset)
+
+
+@pytest.mark.parametrize("impl", ["auto", "python-direct", "numpy-fixed", "cython-bytes"])
+@pytest.mark.parametrize("zoom", [0.25, 2, 3])
+def test_zoom_magnifies_the_picture_about_the_offset(impl, zoom):
+    charges, offset = np.array([(20, 20), (44, 16), (132, -20)]), (8, 12)
+    y, x = np.ogrid[:HEIGHT, :WIDTH]
+    x, y = x / zoom + offset[0], y / zoom + offset[1]
+    total = sum(400 / np.maximum(np.hypot(x - a, y - b), 1 / zoom) for a, b in charges)
+    frame = drawn(fx.Blobs(SIZE, charges, 400, impl=impl), offset=offset, zoom=zoom)
+    assert np.abs(frame - total.clip(0, 255).astype(int)).max() <= 1
+
+
+def test_a_zoomed_camera_moves_all_the_blobs_together():
+    blobs = fx.Blobs(SIZE, POSITIONS, 400, impl="cython-direct")
+    still = drawn(blobs, zoom=1.3)
+    for x in np.linspace(0.1, 3, 9):
+        shift = int(x * 1.3)
+        moved = drawn(blobs, offset=(x, 0), zoom=1.3)
+        assert np.array_equal(moved[:, : WIDTH - shift], still[:, shift:])
+
+
+@pytest.mark.parametrize("zoom", [0, -1, 65, np.nan, "2", (1, 2)])
+def test_a_bad_zoom_is_named(zoom):
+    with pytest.raises((TypeError, ValueError), match="zoom"):
+        drawn(fx.Blobs(SIZE, POSITIONS), zoom=zoom)
+
+
+def test_zoom_at_the_ends_of_the_floats():
+    assert np.unique(drawn(fx.Blobs(SIZE, [(1e308, 0)], 1e308), zoom=64)) in ([0], [1])
+    with pytest.raises(ValueError, match="strengths times zoom must be finite"):
+        drawn(fx.Blobs(SIZE, [(0, 0)], 1e308), zoom=64)
+
+
+def test_a_rung_whose_table_holds_the_strengths_refuses_zoom_by_name():
+    with pytest.raises(ValueError, match="cython-int16 cannot do zoom"):
+        drawn(fx.Blobs(SIZE, POSITIONS[:2], impl="cython-int16"), zoom=0.5)
+
+
+def interrupted(action, lines):
+    """Press Ctrl-C after so many lines of Python, and say whether that came in time."""
+
+    def trace(frame, event, _):
+        nonlocal lines
+        lines -= event == "line"
+        if lines < 0:
+            raise KeyboardInterrupt
+        return trace
+
+    sys.settrace(trace)
+    try:
+        action()
+    except KeyboardInterrupt:
+        return True
+    finally:
+        sys.settrace(None)
+    return False
+
+
+@pytest.mark.parametrize("impl", ["auto", "cython-bytes", "cython-fixed", "cython-two-level"])
+def test_ctrl_c_leaves_blobs_that_draw_as_their_copy_does(impl):
+    def change():
+        blobs.palette = CLEAR_TO_SOLID
+        blobs.strengths = 250
+        drawn(blobs, [4])
+        drawn(blobs, [4])
+
+    for lines in range(0, 10_000, 3):
+        blobs = fx.Blobs(SIZE, POSITIONS[:2], 400, COLORS[:2], impl=impl)
+        if not interrupted(change, lines):
+            break
+        assert np.abs(drawn(blobs, [4]) - drawn(copy.copy(blobs), [4])).max() <= 1
 
 
 @pytest.mark.parametrize("assigned", [False, True])

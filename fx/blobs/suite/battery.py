@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from fx.blobs.field import Blobs
+from fx.blobs.suite.judge import ZoomedBlobs
 from fx.core.judge import UNWRITTEN, Check, Shot
 
 #: Odd, so that loops which take several pixels at a time have some left over.
@@ -50,6 +51,21 @@ def _pulsing(impl: str) -> Iterator[Shot]:
         yield _shot(blobs)
 
 
+def _zooming(impl: str, *cameras: tuple[tuple[float, float], float]) -> Iterator[Shot]:
+    blobs = ZoomedBlobs(SIZE, POSITIONS, STRENGTHS, impl=impl, threads=1)
+    for camera in cameras:
+        blobs.offset_and_zoom = camera
+        yield _shot(blobs)
+
+
+def _zooming_out(impl: str) -> Iterator[Shot]:
+    return _zooming(impl, ((0, 0), 0.5), ((-7.5, -3), 0.8), ((0, 0), 1))
+
+
+def _zooming_in(impl: str) -> Iterator[Shot]:
+    return _zooming(impl, ((4.4, 2), 1.7), ((27, 18.5), 6))
+
+
 _CORNERS = [(x, y) for x in (0, SIZE[0] - 1) for y in (0, SIZE[1] - 1)]
 _CROWD = [(n * 7 % 16, n * 5 % 10) for n in range(37)]
 _COLORS = [(255, 40, 20), (30, 255, 60), (40, 80, 255)]
@@ -67,4 +83,6 @@ BATTERY = [
     Check("a charge outside the frame", ["off-screen"], _leaving),
     Check("a strength below 0", ["negative"], partial(_still, strengths=(400, -120, 260))),
     Check("strengths set between frames", ["changing-strengths"], _pulsing),
+    Check("zooming out", ["changing-strengths"], _zooming_out),
+    Check("zooming in", ["changing-strengths", "off-screen"], _zooming_in),
 ]

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fx.blobs.field import Blobs
-from fx.core.effect import Effect
+from fx.core import arguments
+from fx.core.effect import Effect, Target
 from fx.core.implementation import Implementation
 from fx.core.judge import Frame, Judge, Verdict, first_wrong
 from fx.core.palette import ARGB, pack
@@ -19,26 +20,39 @@ CONVOLVED_BEYOND = 1e8
 MOST_CONVOLVED_PIXELS, MOST_CONVOLVED_STRENGTH = 1e7, 1e9
 
 
+class ZoomedBlobs(Blobs):
+    """Blobs that draw with a camera of their own, which a judge can then read."""
+
+    offset_and_zoom: tuple[tuple[float, float], float] = (0, 0), 1
+
+    def draw(self, target: Target, offset: arguments.Pair = (0, 0), zoom: float = 1) -> None:
+        super().draw(target, *self.offset_and_zoom)
+
+
 class BlobJudge(Judge):
     def __init__(self, effect: Effect, companions: Mapping[str, tuple[Effect, Frame]]) -> None:
         assert isinstance(effect, Blobs)
-        self._reference = BlobReference(effect)
+        camera = effect.offset_and_zoom if isinstance(effect, ZoomedBlobs) else ((0, 0), 1)
+        self._reference = BlobReference(effect, *camera)
 
     def judge(self, record: Implementation, effect: Effect, frame: Frame) -> Verdict:
         return self._reference.judge(frame, record.exact)
 
 
 class BlobReference:
-    """The formula in float64, for the charges as they are now."""
+    """The formula in float64, for the charges as they are now and as this camera sees them."""
 
-    def __init__(self, blobs: Blobs) -> None:
+    def __init__(self, blobs: Blobs, offset: tuple[float, float] = (0, 0), zoom: float = 1) -> None:
         colors = blobs.colors
         shares = np.ones((len(blobs), 1)) if colors is None else colors / 255
-        positions = blobs.positions if blobs.subpixel else np.floor(blobs.positions)
+        if blobs.subpixel:
+            positions = (blobs.positions - offset) * zoom
+        else:
+            positions = np.floor(blobs.positions * zoom) - np.floor(np.multiply(offset, zoom))
         if colors is not None and blobs.palette[:, 3].min() < 255:
             shares = np.c_[shares, np.ones(len(blobs))]  # The plain sum picks the alpha.
         # One more row and column, which is where interpolation takes its last samples.
-        size, strengths = np.add(blobs.size, 1), shares * blobs.strengths[:, None]
+        size, strengths = np.add(blobs.size, 1), shares * blobs.strengths[:, None] * zoom
         method = (
             convolved_levels if _suits_convolving(size, positions, strengths) else summed_levels
         )

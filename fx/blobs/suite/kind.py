@@ -20,8 +20,7 @@ HOPELESS_BEYOND = {
     **dict.fromkeys(CALLING_PYTHON, 1e6),
     # These do not visit every charge at every pixel.
     "numpy-multilevel": 1e10,
-    "numpy-fft": math.inf,
-    "cython-multilevel": math.inf,
+    **dict.fromkeys(("numpy-fft", "cython-multilevel-floats", "cython-multilevel"), math.inf),
 }
 
 BLOBS = Kind(

@@ -12,6 +12,6 @@ def test_int32_is_the_16_bit_kernel_with_twice_the_bytes(strengths):
     for impl, frame in zip(("numpy-int32", "numpy-fixed"), frames, strict=True):
         blobs = fx.Blobs((40, 30), [(9, 9), (30, 20)], strengths, impl=impl)
         blobs.draw(frame)
-        tables.append(blobs._kernel.tables.current()[1])
+        tables.append(blobs._renderer.kernel.tables.current()[1])
     assert [table.itemsize for table in tables] == [4, 2]
     assert np.array_equal(*tables) and np.array_equal(*frames)

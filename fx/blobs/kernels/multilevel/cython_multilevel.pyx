@@ -17,18 +17,21 @@ from libc.stdint cimport uint8_t
 
 from fx.blobs.charges cimport Charges
 from fx.blobs.kernels.formula cimport TOP_LEVEL, real
+from fx.blobs.kernels.multilevel.bands cimport draw_bands
 from fx.blobs.kernels.multilevel.grids cimport Grid, clear, copy_of, row_start, to_pixels, upsample
 from fx.blobs.kernels.multilevel.groups cimport GROUPS, Groups, Places
 from fx.blobs.kernels.multilevel.layers cimport (
     CONVOLVED,
     MARGIN,
     NOTHING,
+    PATCHED,
     SLAB_GRID,
     TABULATED,
     TAPS,
     Layer,
 )
 from fx.blobs.kernels.multilevel.mesh cimport convolve, spread, tabulate_quadrant
+from fx.blobs.kernels.multilevel.patches cimport Patches
 from fx.blobs.kernels.multilevel.plan cimport CELLS, DIRECT, FLAT, Plan
 from fx.blobs.kernels.multilevel.stamps cimport stamp_computed, stamp_tabulated, tabulate
 from fx.blobs.kernels.multilevel.workspace cimport SLAB, Aids, Workspace
@@ -39,7 +42,7 @@ from fx.core.threads cimport ThreadLimit
 
 cdef double SHARED_NANOSECONDS = 20_000  # A grid that takes less is not worth dividing.
 
-Cells = load_kernels("fx.blobs.kernels.multilevel.cython_cells").Cells
+GridBand = load_kernels("fx.blobs.kernels.multilevel.cython_cells").GridBand
 
 
 @cython.final
@@ -49,18 +52,21 @@ cdef class Multilevel:
     cdef readonly Plan plan
     cdef Groups groups
     cdef Workspace workspace
-    cdef object cells, direct
+    cdef Patches patches
+    cdef list bands
+    cdef object direct
     cdef uint8_t[:, :, :, ::1] levels  # by thread, channel, row of a slab and column
 
-    def __cinit__(self, Charges charges not None, ThreadLimit thread_limit not None):
-        self.charges, self.thread_limit, self.plan = charges, thread_limit, Plan(charges)
+    def __cinit__(self, Charges charges not None, ThreadLimit thread_limit not None, patches=True):
+        self.charges, self.thread_limit, self.plan = charges, thread_limit, Plan(charges, patches)
         self.groups, self.workspace = self.plan.groups, Workspace(self.plan, thread_limit.most)
-        self.cells = Cells(self.workspace)
+        self.patches = Patches(charges)
+        self.bands = [GridBand(self.patches, self.workspace, k) for k in range(thread_limit.most)]
         self.levels = np.empty((1, charges.channels, 1, charges.width), np.uint8)
 
     @property
     def nbytes(self):
-        parts = self.plan, self.workspace, self.cells, self.levels, self.direct
+        parts = self.plan, self.workspace, self.patches, self.levels, self.direct, *self.bands
         return sum([part.nbytes for part in parts if part is not None])
 
     def draw(self, Canvas canvas not None):
@@ -91,6 +97,18 @@ cdef class Multilevel:
             for y in range(pixels.top, pixels.top + pixels.height):
                 self.paint(pixels, y, 0, 0)
 
+    cdef int place_patches(self) except -1:
+        cdef const Layer *layer
+        cdef Places places
+        cdef int group, place
+        self.patches.clear()
+        for group in range(GROUPS):
+            layer, places = &self.plan.layers[group][0], self.groups.whole(group)
+            if layer.method == PATCHED:
+                for place in range(places.first, places.end):
+                    self.patches.add(self.groups.order[place], <int>layer.reach)
+        return 0
+
     cdef void paint(self, const Pixels *pixels, int y, int thread, int row) noexcept nogil:
         paint_row(
             pixels, y, &self.levels[thread, 0, row, 0], self.levels.strides[1],
@@ -114,7 +132,8 @@ cdef int draw_grids(Multilevel kernel, real[::1] nodes, Canvas canvas) except -1
                 for part in prange(threads, num_threads=threads, schedule="static"):
                     fill_whole(kernel, nodes, grid, part, threads)
     if kernel.plan.route == CELLS:
-        kernel.cells.draw(canvas, threads)
+        kernel.place_patches()
+        draw_bands(kernel.bands, pixels, threads)
         return 0
     if kernel.levels.shape[2] < SLAB:
         shape = kernel.thread_limit.most, kernel.charges.channels, SLAB, kernel.charges.width

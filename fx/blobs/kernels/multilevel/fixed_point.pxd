@@ -1,82 +1,37 @@
-# Linear interpolation across a row of cells in 16-bit fixed point, which is most of the pixels.
-# These loops take pointers, since only a pointer can be declared `unaliased`.
+# The 16-bit numbers in which bands are drawn.
+#
+# A pixel has 8 bits of fraction, so that its level is its high byte. A node has 7, and so reaches
+# level 512. A cell with a corner that high is saturated all over, since no far part halves within
+# one cell. Clamping a node of positive charges therefore changes no pixel.
 
-from libc.limits cimport CHAR_BIT
-from libc.stdint cimport uint8_t, uint16_t
+from libc.stdint cimport int32_t, uint16_t
 
-from fx.blobs.kernels.formula cimport TOP_LEVEL, real
-from fx.blobs.kernels.multilevel.layers cimport CELL, CELL_GRID
-from fx.core.clamping cimport clamped
-from fx.core.compiler cimport unaliased
+from fx.blobs.kernels.formula cimport bits_of
 
 cdef enum:
-    # Nodes leave room to be multiplied by CELL, which brings the level into the top byte.
-    FRACTION_BITS = 8 - CELL_GRID
-    FULL = ((TOP_LEVEL + 1) << FRACTION_BITS) - 1
+    PIXEL_BITS = 8
+    NODE_BITS = 7
+    LEVEL_256 = 256 << NODE_BITS  # as a node
+    LARGEST = 0xFFFF
 
-# What a cell needs.
+# The format of a band's edges. Dim ones are pixels already. Bright ones are still nodes, because
+# one of them is past level 256, and doubling them afterwards makes the band half as slow again.
 cdef enum:
-    SMOOTH = 0
-    STRADDLING = 1  # an end of the range of levels
-    SATURATED = 2
-    OPEN = 3  # It has its floats, and is listed in `Band.opened`.
+    NO_EDGE, DIM, BRIGHT
 
 
-cdef inline void quantise(unaliased out, const real *nodes, Py_ssize_t count) noexcept nogil:
-    """One unit is added, to offset what this and the halvings round off."""
-    cdef float scale = 1 << FRACTION_BITS, unit = 1
-    cdef Py_ssize_t i
-    for i in range(count):
-        (<uint16_t *>out)[i] = <uint16_t>clamped(<float>nodes[i] * scale + unit, FULL)
+cdef inline uint16_t to_fixed(float value, int fraction_bits, int32_t most) noexcept nogil:
+    """Rounded to the nearest unit, and held from 0 to `most` units.
+
+    Adding a large power of two leaves the units in a float's low bits. That is several times as
+    fast as a conversion, and lets the clamp be an integer one.
+    """
+    cdef float offset = 1 << (23 - fraction_bits)
+    cdef int32_t least = bits_of(offset)
+    most += least
+    return <uint16_t>min(max(bits_of(value + offset), least), most)
 
 
-cdef inline void halve_steps(
-    unaliased out, const uint16_t *values, Py_ssize_t steps
-) noexcept nogil:
-    """Put the mean between each two values."""
-    cdef uint16_t left, right
-    cdef Py_ssize_t i
-    for i in range(steps):
-        left, right = values[i], values[i + 1]  # Clang vectorises only if both loads come first.
-        (<uint16_t *>out)[2 * i] = left
-        (<uint16_t *>out)[2 * i + 1] = <uint16_t>(left + right) >> 1
-    (<uint16_t *>out)[2 * steps] = values[steps]
-
-
-cdef inline void spread_down(
-    unaliased row0, unaliased row1, unaliased row2, unaliased row3,
-    unaliased row4, unaliased row5, unaliased row6, unaliased row7,
-    const uint16_t *above, const uint16_t *below, Py_ssize_t width,
-) noexcept nogil:
-    """All the rows in one pass, so that each pixel takes an addition and no load."""
-    cdef uint16_t value, step
-    cdef Py_ssize_t x
-    for x in range(width):
-        value, step = above[x] * CELL, below[x] - above[x]
-        value = put_level(row0, x, value) + step
-        value = put_level(row1, x, value) + step
-        value = put_level(row2, x, value) + step
-        value = put_level(row3, x, value) + step
-        value = put_level(row4, x, value) + step
-        value = put_level(row5, x, value) + step
-        value = put_level(row6, x, value) + step
-        put_level(row7, x, value)
-
-
-cdef inline uint16_t put_level(void *row, Py_ssize_t x, uint16_t value) noexcept nogil:
-    (<uint8_t *>row)[x] = value >> CHAR_BIT
-    return value
-
-
-cdef inline void classify(
-    unaliased states, const uint16_t *above, const uint16_t *below, Py_ssize_t cells
-) noexcept nogil:
-    """Clamped corners interpolate rightly only if all four were clamped alike, or none was."""
-    cdef uint16_t low, high, full = FULL, dark = 0
-    cdef uint8_t state
-    cdef Py_ssize_t i
-    for i in range(cells):
-        low = min(min(above[i], above[i + 1]), min(below[i], below[i + 1]))
-        high = max(max(above[i], above[i + 1]), max(below[i], below[i + 1]))
-        state = STRADDLING if (high == full) | ((low == dark) & (high != dark)) else SMOOTH
-        (<uint8_t *>states)[i] = SATURATED if low == full else state
+cdef inline double rounding_error(int patches) noexcept nogil:
+    """In levels, of a pixel under so many patches: a node and six means, then half a unit each."""
+    return 3.5 / (1 << NODE_BITS) + patches * 0.5 / (1 << PIXEL_BITS)

@@ -16,8 +16,9 @@ cdef enum Method:
     COMPUTED  # each charge by the formula
     TABULATED  # each charge from a table, which takes charges on whole pixels
     CONVOLVED  # all the charges spread onto the nodes, and those convolved with one table
+    PATCHED  # each charge from a 16-bit table, straight onto the pixels: see patches.pyx
 
-# 1/r, but inside the radius a polynomial in r * r that meets it smoothly. Here r is in nodes.
+# 1/r, but inside the radius its Taylor series in radius**2 - r**2. Here r is in nodes.
 cdef struct Softening:
     double radius
     double terms[TERMS]

@@ -19,6 +19,7 @@ cdef class Plan:
     cdef int top_grid
     cdef Route route
     cdef bint in_doubles
+    cdef bint may_patch, patched  # whether the near parts can be patches, and whether they are
     cdef readonly double nanoseconds
     cdef double channel_nanoseconds
     cdef uint8_t[::1] flat_levels
@@ -31,6 +32,8 @@ cdef class Plan:
     cdef bint fit_grids(self) noexcept
     cdef bint fits(self, double rounding_budget) noexcept
     cdef double choose_route(self, double budget) noexcept
+    cdef double try_cells(self, double budget) noexcept
+    cdef bint patches_fit(self) noexcept
     cdef bint is_flat(self) noexcept
     cdef double try_route(self, Route route, double budget) noexcept
     cdef void split(self, int group, double budget) noexcept

@@ -13,6 +13,7 @@ from libc.math cimport INFINITY, M_PI_4, ceil, pow
 
 from fx.blobs.charges cimport Charges
 from fx.blobs.kernels.multilevel.crowding cimport least_radius, peak, raised
+from fx.blobs.kernels.multilevel.fixed_point cimport rounding_error
 from fx.blobs.kernels.multilevel.flat cimport NOT_FLAT, flat_level
 from fx.blobs.kernels.multilevel.groups cimport GROUPS, REMOTE, Group, Groups
 from fx.blobs.kernels.multilevel.layers cimport (
@@ -21,6 +22,7 @@ from fx.blobs.kernels.multilevel.layers cimport (
     COMPUTED,
     CONVOLVED,
     NOTHING,
+    PATCHED,
     SLAB_GRID,
     TABULATED,
     TAPS,
@@ -30,6 +32,7 @@ from fx.blobs.kernels.multilevel.layers cimport (
     Softening,
     nodes_along,
 )
+from fx.blobs.kernels.multilevel.patches cimport MOST_OVERLAPS, MOST_RADIUS, can_patch
 
 cdef enum:
     TOP_NODES = 480  # a grid this small is cheaper to evaluate whole than to split again
@@ -37,27 +40,29 @@ cdef enum:
 
 cdef struct Scheme:
     int order
-    double error
+    double error, peak  # the second is the softened potential at the charge, for radius 1
     double terms[TERMS]
 
 cdef Scheme LINEAR = read_scheme(splitting.LINEAR), QUINTIC = read_scheme(splitting.QUINTIC)
-cdef Scheme UNSOFTENED = Scheme(0, 0, [1, 0, 0, 0, 0])  # 1 / max(r, 1), at radius 1
+cdef Scheme UNSOFTENED = Scheme(0, 0, 1, [1, 0, 0, 0, 0])  # 1 / max(r, 1), at radius 1
 cdef double LEAST_RADIUS = splitting.LEAST_RADIUS, SPREADING_ERROR = splitting.SPREADING_ERROR
 
 # Shares of the one level allowed. The grids get the rest.
-cdef double REMOTE_BUDGET = 0.02, FIXED_POINT_ERROR = 0.04
+cdef double REMOTE_BUDGET = 0.02
 cdef double SMALL_ROUNDING_BUDGET = 0.02, LARGE_ROUNDING_BUDGET = 0.2
-cdef double LINEAR_SHARE = 0.8  # of the grids' budget, since linear interpolation errs most
+# Linear interpolation's share of the grids' budget. More of it makes the near parts smaller, which
+# matters less when they are patches.
+cdef double LINEAR_SHARE = 0.8, PATCHED_LINEAR_SHARE = 0.6
 cdef double ROUNDINGS_PER_GRID = 16  # in a layer's formula and in upsampling
 cdef double FLOAT_ROUNDING = 2.0**-24, DOUBLE_ROUNDING = 2.0**-53
 cdef double FLOAT_TOTAL = 1e30, DOUBLE_TOTAL = 1e100  # well short of overflow
 
 # Nanoseconds, for grids of floats. They steer choices, and never decide whether a frame is right.
 cdef double PLAN_COST = 2_000, SORT_COST = 50
-cdef double FLAT_PIXEL_COST = 0.005, CELLS_PIXEL_COST = 0.073, SLABS_PIXEL_COST = 0.85
-cdef double OPEN_PIXEL_COST = 0.3, DIRECT_COST = 1.8
+cdef double FLAT_PIXEL_COST = 0.005, CELLS_PIXEL_COST = 0.05, SLABS_PIXEL_COST = 0.85
+cdef double OPEN_PIXEL_COST = 0.3, PATCHED_COST = 0.1, DIRECT_COST = 1.8
 cdef double STAMP_COST = 20, SPREAD_COST = 30
-cdef double COMPUTED_COST = 1.0, TABULATED_COST = 0.2, CONVOLVED_COST = 0.035  # a node, or a tap
+cdef double COMPUTED_COST = 0.75, TABULATED_COST = 0.2, CONVOLVED_COST = 0.035  # a node, or a tap
 cdef double REBUILT_SHARE = 0.5  # of frames, on which a radius changes and its table with it
 cdef double DOUBLES_FACTOR = 1.35, DOUBLE_ROOTS_FACTOR = 1.7  # the second on top, where computed
 
@@ -66,8 +71,8 @@ cdef double DOUBLES_FACTOR = 1.35, DOUBLE_ROOTS_FACTOR = 1.7  # the second on to
 cdef class Plan:
     """After `update`, `nanoseconds` estimates how long the frame will take on one thread."""
 
-    def __cinit__(self, Charges charges not None):
-        self.charges, self.groups = charges, Groups(charges)
+    def __cinit__(self, Charges charges not None, bint may_patch=True):
+        self.charges, self.groups, self.may_patch = charges, Groups(charges), may_patch
         self.flat_levels = np.zeros(charges.channels, np.uint8)
         self.top_grid = CELL_GRID + 1
         while self.node_count(self.top_grid) > TOP_NODES:
@@ -80,7 +85,7 @@ cdef class Plan:
     def describe(self):
         """The route, the size of a float, and each layer in use as (group, grid, method, reach)."""
         route = ["flat", "cells", "slabs", "direct"][self.route]
-        methods = [None, "computed", "tabulated", "convolved"]
+        methods = [None, "computed", "tabulated", "convolved", "patched"]
         layers = [
             (group, grid, methods[self.layers[group][grid].method], self.layers[group][grid].reach)
             for group in range(GROUPS)
@@ -124,13 +129,37 @@ cdef class Plan:
     cdef double choose_route(self, double budget) noexcept:
         if self.groups.groups[<int>REMOTE].count:
             budget -= REMOTE_BUDGET
-        cdef double by_cells = self.try_route(CELLS, budget - FIXED_POINT_ERROR), by_slabs
+        cdef double by_cells = self.try_cells(budget), by_slabs
         if by_cells < SLABS_PIXEL_COST * self.charges.width * self.charges.height:
             return by_cells
+        self.patched = False
         by_slabs = self.try_route(SLABS, budget)
         if by_slabs < by_cells:
             return by_slabs
-        return self.try_route(CELLS, budget - FIXED_POINT_ERROR)
+        return self.try_cells(budget)
+
+    cdef double try_cells(self, double budget) noexcept:
+        """With patches if they will do, and otherwise with floats."""
+        cdef int overlaps = min(self.charges.active_count, <int>MOST_OVERLAPS)
+        cdef double cost
+        self.patched = self.may_patch and can_patch(self.charges)
+        if self.patched:
+            cost = self.try_route(CELLS, budget - rounding_error(overlaps))
+            if self.patches_fit():
+                return cost
+        self.patched = False
+        return self.try_route(CELLS, budget - rounding_error(1))  # The 1 is for closing a cell.
+
+    cdef bint patches_fit(self) noexcept:
+        cdef const Layer *layer
+        cdef int group, overlaps = 0
+        for group in range(REMOTE):
+            layer = &self.layers[group][0]
+            if layer.method == PATCHED:
+                if layer.reach > MOST_RADIUS:
+                    return False
+                overlaps += self.groups.most_overlapping(group, layer.reach)
+        return overlaps <= MOST_OVERLAPS
 
     cdef bint is_flat(self) noexcept:
         cdef int channel, level
@@ -175,19 +204,23 @@ cdef class Plan:
         cdef double *radii = self.radii[group]
         cdef Layer *layers = self.layers[group]
         cdef int grid, finer = 0, first = CELL_GRID if self.route == CELLS else 1
-        cdef double share
-        radii[0], layers[0].method = 1, self.cheapest_method(group, 0)
+        cdef double step, share, linear_share = PATCHED_LINEAR_SHARE if self.patched else LINEAR_SHARE
+        radii[0] = 1
+        layers[0].method = PATCHED if self.patched else self.cheapest_method(group, 0)
         for grid in range(first, self.top_grid + 1):
             if self.route == SLABS:
                 share = 1.0 / self.top_grid
             elif grid == CELL_GRID:
-                share = LINEAR_SHARE
+                share = linear_share
             else:
-                share = (1 - LINEAR_SHARE) / (self.top_grid - CELL_GRID)
+                share = (1 - linear_share) / (self.top_grid - CELL_GRID)
             layers[grid].method = self.cheapest_method(group, grid)
             if layers[grid].method == CONVOLVED:
                 share /= SPREADING_ERROR
             radii[grid] = max(radii[finer], self.radius_for(group, grid, share * budget))
+            if self.patched and layers[finer].method in (PATCHED, TABULATED):
+                step = (1 << grid) // 2  # so that tables last as the charges move
+                radii[grid] = ceil(radii[grid] / step) * step
             self.fill_in(group, finer, radii[finer], radii[grid])
             finer = grid
         self.fill_in(group, finer, radii[finer], INFINITY)
@@ -258,6 +291,8 @@ cdef class Plan:
                 + (count - on_screen) * area * computed
             )
         cdef double cost = count * STAMP_COST
+        if layer.method == PATCHED:
+            return cost + count * area * PATCHED_COST
         if layer.method == TABULATED:
             cost += count * area * TABULATED_COST
             cost += table_area(layer) * computed * REBUILT_SHARE
@@ -292,7 +327,7 @@ cdef class Plan:
                 if layer.method != NOTHING and group != REMOTE:
                     magnitude += (
                         peak(&members.crowding, self.radii[group][grid])
-                        * scheme_of(self.route, grid).terms[0]
+                        * scheme_of(self.route, grid).peak
                     )
             total += (additions + ROUNDINGS_PER_GRID) * min(magnitude, self.charges.swing)
         return total
@@ -302,7 +337,8 @@ cdef class Plan:
 
 
 cdef Scheme read_scheme(scheme):
-    return Scheme(scheme.order, scheme.error, scheme.terms + [0] * (TERMS - len(scheme.terms)))
+    terms = scheme.series + [0] * (TERMS - scheme.order)
+    return Scheme(scheme.order, scheme.error, sum(terms), terms)
 
 
 cdef inline Scheme *scheme_of(Route route, int grid) noexcept:

@@ -1,5 +1,6 @@
 """The implementations whose cost is not pixels times charges."""
 
+from functools import partial
 from pathlib import Path
 
 from fx.blobs import features
@@ -9,6 +10,9 @@ from fx.core.cpu import load_kernels
 from fx.core.implementation import Implementation
 
 MULTILEVEL = "multilevel grids"
+
+_Multilevel = load_kernels(f"{__package__}.cython_multilevel").Multilevel
+_compiled = partial(Implementation, backend="cython", algorithm=MULTILEVEL, features=features.ALL)
 
 RECORDS = [
     Implementation(
@@ -34,16 +38,35 @@ RECORDS = [
         change="Add up all the charges at once with a Fourier transform, however many there are.",
         features=features.WHOLE_PIXELS,
     ),
-    Implementation(
-        name="cython-multilevel",
-        summary="near parts stamped, far parts upsampled from coarser grids",
-        kernel=load_kernels("fx.blobs.kernels.multilevel.cython_multilevel").Multilevel,
-        backend="cython",
-        algorithm=MULTILEVEL,
+    _compiled(
+        name="cython-multilevel-floats",
+        summary="near parts stamped in floats, far parts upsampled from coarser grids",
+        kernel=partial(_Multilevel, patches=False),
         source=Path(__file__).with_name("cython_multilevel.pyx"),
         parent="cython-fixed",
         change="Compute every pixel only near each charge, and fill in the rest from coarse grids.",
         idea="algorithm",
-        features=features.ALL,
+    ),
+    _compiled(
+        name="cython-multilevel",
+        summary="near parts added as 16-bit patches, far parts upsampled from coarser grids",
+        kernel=_Multilevel,
+        source=Path(__file__).with_name("cython_multilevel.pyx"),
+        parent="cython-multilevel-floats",
+        change="Add the near parts in 16 bits, as each tile is interpolated, instead of in floats.",
+        chooses=(
+            "fx/blobs/kernels/multilevel/tiles.pxd:draw_tiles",
+            "fx/blobs/kernels/multilevel/cython_cells.pyx:redo_in_floats",
+        ),
+    ),
+    _compiled(
+        name="cython-two-level",
+        summary="near parts added as 16-bit patches, far parts summed on one grid from a table",
+        kernel=load_kernels(f"{__package__}.cython_two_level").TwoLevel,
+        source=Path(__file__).with_name("cython_two_level.pyx"),
+        parent="cython-multilevel",
+        change="Sum the one grid from a table, instead of planning and filling a stack of grids.",
+        chooses=("FarParts.sum_row",),
+        features=features.WHOLE_PIXELS,
     ),
 ]

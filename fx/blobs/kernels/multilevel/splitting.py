@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.polynomial import Polynomial
 from numpy.typing import NDArray
 
 #: The error bounds hold once a radius is at least this many times the spacing of the nodes.
@@ -35,18 +34,17 @@ class Scheme:
         return self.smoothness + 1
 
     @cached_property
-    def terms(self) -> list[float]:
-        """The polynomial in r * r that stands for 1/r inside radius 1: its Taylor series there."""
-        series = Polynomial([math.comb(2 * k, k) / 4**k for k in range(self.order)])
-        return [float(term) for term in series(Polynomial([1, -1])).coef]
+    def series(self) -> list[float]:
+        """What stands for 1/r inside radius 1: its Taylor series there, in powers of 1 - r * r."""
+        return [math.comb(2 * k, k) / 4**k for k in range(self.order)]
 
     def far_part(self, squares: NDArray[Any], radius: float) -> NDArray[Any]:
         """The softened potential of a unit charge, at these squared distances."""
         inside = squares < radius**2
-        shares = squares[inside] / radius**2
-        polynomial = np.zeros_like(shares)
-        for term in reversed(self.terms):
-            polynomial *= shares
+        depths = 1 - squares[inside] / radius**2
+        polynomial = np.zeros_like(depths)
+        for term in reversed(self.series):
+            polynomial *= depths
             polynomial += term / radius
         values: NDArray[Any] = np.sqrt(squares)
         with np.errstate(divide="ignore"):  # only inside

@@ -3,7 +3,7 @@
 from libc.math cimport INFINITY, ceil, floor
 from libc.stdint cimport int32_t
 
-from fx.blobs.kernels.formula cimport real, root
+from fx.blobs.kernels.formula cimport larger, real, root, smaller
 from fx.blobs.kernels.multilevel.grids cimport (
     LANES,
     Grid,
@@ -55,9 +55,11 @@ cdef inline void stamp_computed(
     cdef Py_ssize_t k, row, done = 0
     cdef int32_t i, count
     for k in range(TERMS):
-        inner[k], outer[k] = <real>layer.inner.terms[k], <real>layer.outer.terms[k]
+        inner[k] = <real>(strength * layer.inner.terms[k])
+        outer[k] = <real>(strength * layer.outer.terms[k])
     cdef real inner2 = <real>layer.inner.radius**2, outer2 = <real>layer.outer.radius**2
-    cdef real per_pixel = <real>grid.per_pixel, left, dy2, square, value, zero = 0
+    cdef real numerator = <real>(strength * grid.per_pixel), at_reach = numerator / root(outer2)
+    cdef real left, dy2, square
     while done < place.columns:
         count, left = min(place.columns - done, RUN), <real>(done - place.x)
         for i in range(count):
@@ -66,35 +68,31 @@ cdef inline void stamp_computed(
             line = &nodes[row_start(grid, place.top + row) + place.left + done]
             dy2 = <real>((row - place.y) * (row - place.y))
             if layer.reach == INFINITY:  # the top layer, which has nothing to take away
-                for i in range(count):
-                    line[i] += strength * softened(dx2[i] + dy2, inner2, inner, per_pixel)
+                for i in range(count):  # vectorised
+                    line[i] += softened(dx2[i] + dy2, numerator, inner2, inner)
                 continue
-            for i in range(count):
-                square = dx2[i] + dy2
-                value = less_polynomial(softened(square, inner2, inner, per_pixel), outer, square)
-                line[i] += strength * (value if square < outer2 else zero)
+            for i in range(count):  # vectorised
+                # Held at the reach, where the two softenings are equal, so the rest gets 0.
+                square = smaller(dx2[i] + dy2, outer2)
+                line[i] += (
+                    softened(square, numerator, inner2, inner)
+                    - series(at_reach, outer, outer2 - square)
+                )
         done += count
 
 
 cdef inline real softened(
-    real square, real radius2, const real *terms, real per_pixel
+    real square, real numerator, real radius2, const real *terms
 ) noexcept nogil:
-    # Both computed and then chosen between, which keeps the vector code short.
-    cdef real sharp = per_pixel / root(square), square2 = square * square
-    cdef real smooth = (
-        terms[0] + terms[1] * square + terms[2] * square2
-        + terms[3] * (square2 * square) + terms[4] * (square2 * square2)
-    )
-    return smooth if square < radius2 else sharp
+    """One expression for both sides of the radius, so that vectors need not choose between two."""
+    cdef real outside = larger(square, radius2)
+    return series(numerator / root(outside), terms, outside - square)
 
 
-cdef inline real less_polynomial(real value, const real *terms, real square) noexcept nogil:
-    """Term by term, which shares the powers with `softened` and so beats Horner's rule."""
-    cdef real square2 = square * square
-    return (
-        value - terms[0] - terms[1] * square - terms[2] * square2
-        - terms[3] * (square2 * square) - terms[4] * (square2 * square2)
-    )
+cdef inline real series(real first, const real *terms, real depth) noexcept nogil:
+    """A softening's polynomial, with `first` in place of its constant term."""
+    cdef real depth2 = depth * depth
+    return first + depth * terms[1] + depth2 * (terms[2] + depth * terms[3] + depth2 * terms[4])
 
 
 cdef inline Py_ssize_t table_origin(const Grid *table, int x) noexcept nogil:

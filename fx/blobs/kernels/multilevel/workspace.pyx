@@ -38,6 +38,7 @@ cdef class Workspace:
     cdef int arrange(self) except -1:
         cdef Plan plan = self.plan
         cdef int width = plan.charges.width, height = plan.charges.height, group, grid, rows = SLAB
+        cdef int cells
         self.used = 0
         self.first_whole = CELL_GRID if plan.route == CELLS else SLAB_GRID
         for grid in range(self.first_whole, plan.top_grid + 1):
@@ -45,7 +46,8 @@ cdef class Workspace:
                 grid, nodes_along(width, grid), nodes_along(height, grid), plan.charges.channels
             )
         if plan.route == CELLS:
-            self.cells = self.take(0, nodes_along(width, CELL_GRID) * CELL * CELL, 1, self.threads)
+            cells = 0 if plan.patched else nodes_along(width, CELL_GRID)
+            self.cells = self.take(0, cells * CELL * CELL, 1, self.threads)
         else:
             for grid in range(SLAB_GRID):
                 self.grids[grid] = self.take(grid, nodes_along(width, grid), rows, self.threads)

@@ -22,7 +22,7 @@ from libc.math cimport sqrtf
 from libc.stdint cimport UINT8_MAX, int32_t, int64_t, uint8_t
 from libc.stdlib cimport abs
 
-from fx.blobs.kernels.formula cimport TOP_LEVEL
+from fx.blobs.kernels.formula cimport TOP_LEVEL, mirror
 from fx.blobs.kernels.rows.averages cimport LEAVES, average_runs
 from fx.blobs.kernels.rows.row_kernel cimport RowKernel
 from fx.core.canvas cimport Canvas
@@ -198,12 +198,6 @@ cdef void fill_tables(Bytes kernel, const float[::1] numerators) noexcept:
                 for x in range(middle - BLOCK):
                     patches[plane, dy, middle + x] = split(strength * potentials[x], shift).whole
                 mirror(&patches[plane, dy, 0], &patches[plane, dy, middle], middle)
-
-
-cdef inline void mirror(unaliased left, const uint8_t *right, Py_ssize_t half) noexcept nogil:
-    cdef Py_ssize_t x
-    for x in range(1, half):
-        (<uint8_t *>left)[half - x] = right[x]
 
 
 cdef inline Split split(float term, int shift) noexcept nogil:

@@ -71,11 +71,7 @@ cdef class RowKernel:
         for i in range(charges.count):
             if charges.magnitudes[i] == 0:
                 continue
-            if (
-                has_table
-                and 0 <= charges.xs[i] < charges.width
-                and 0 <= charges.ys[i] < charges.height
-            ):
+            if has_table and charges.is_on_screen(i):
                 self.covered[self.covered_count] = i
                 self.covered_count += 1
             else:

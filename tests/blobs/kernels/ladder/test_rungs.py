@@ -41,7 +41,7 @@ def test_the_first_rungs_have_cythons_defaults(name):
 
 @pytest.mark.parametrize("name", CHECKED)
 def test_a_rungs_own_directives_outweigh_the_builds(name):
-    kernel = fx.Blobs((4, 3), [(1, 1)], impl=name)._kernel
+    kernel = fx.Blobs((4, 3), [(1, 1)], impl=name)._renderer.kernel
     with pytest.raises(IndexError):
         kernel.fill(np.empty((3, 4), np.uint8), np.ones(2), np.ones(2), np.ones(1))
 

@@ -13,7 +13,7 @@ from fx.blobs.features import ALL, CHANGING_STRENGTHS, NEGATIVE, OFF_SCREEN, SUB
 from fx.blobs.suite.catalog import CATALOG
 from fx.blobs.suite.judge import BlobReference
 
-CLASSIC = np.load(Path(__file__).parents[1] / "data" / "classic_blobs.npz")
+CLASSIC = np.load(Path(__file__).parents[2] / "data" / "classic_blobs.npz")
 THREADED = [
     name
     for name, record in CATALOG.items()
@@ -24,17 +24,18 @@ sizes = st.tuples(st.integers(1, 45), st.integers(1, 30))
 coordinates = st.floats(-3, 48) | st.floats(-500, 500) | st.floats(-1e30, 1e30)
 strengths = st.just(0.0) | st.floats(0, 2000) | st.floats(-2000, 2000) | st.floats(-1e9, 1e9)
 charges = st.lists(st.tuples(coordinates, coordinates, strengths), max_size=9)
+zooms = st.floats(0.3, 3) | st.floats(1 / 64, 64)
 fewer = settings(max_examples=math.ceil(settings().max_examples / 2))
 
 
-def draw(blobs):
+def draw(blobs, *camera):
     frame = np.full(blobs.size[::-1], 0xA5, np.uint8 if blobs.colors is None else np.uint32)
-    blobs.draw(frame)
+    blobs.draw(frame, *camera)
     return frame
 
 
-def assert_right(blobs):
-    verdict = BlobReference(blobs).judge(draw(blobs), CATALOG[blobs.impl].exact)
+def assert_right(blobs, *camera):
+    verdict = BlobReference(blobs, *camera).judge(draw(blobs, *camera), CATALOG[blobs.impl].exact)
     assert verdict.problem is None
 
 
@@ -87,6 +88,14 @@ def test_truecolor(blob_impl, size, rows, seed, palette):
 @given(size=sizes, rows=charges)
 def test_subpixel(impl, size, rows):
     assert_right(make(size, rows, impl, subpixel=True))
+
+
+@pytest.mark.parametrize("impl", [name for name in CATALOG if can(name, OFF_SCREEN)])
+@fewer
+@given(size=sizes, rows=charges, offset=st.tuples(coordinates, coordinates), zoom=zooms)
+def test_any_camera(impl, size, rows, offset, zoom):
+    blobs = make(size, rows, impl, subpixel=can(impl, SUBPIXEL) and len(rows) % 2 == 0)
+    assert_right(blobs, np.clip(offset, -1e6, 1e6), zoom)
 
 
 @pytest.mark.parametrize(

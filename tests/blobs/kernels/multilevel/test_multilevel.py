@@ -7,6 +7,7 @@ import tracemalloc
 import numpy as np
 import pygame
 import pytest
+from fx.blobs.kernels.multilevel.plan import Plan
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -14,12 +15,12 @@ import fx
 from fx.blobs.charges import Charges
 from fx.blobs.field import DEFAULT_STRENGTH
 from fx.blobs.kernels import numpy_fft
-from fx.blobs.kernels.multilevel.plan import Plan
 from fx.blobs.kernels.multilevel.splitting import LEAST_RADIUS, LINEAR, QUINTIC, SPREADING_ERROR
 from fx.blobs.suite.judge import BlobReference
 from fx.core.threads import ThreadLimit
 
 FULL_HD = (1920, 1080)
+COMPILED = ["cython-multilevel-floats", "cython-multilevel", "cython-two-level"]
 
 
 def draw(blobs):
@@ -36,8 +37,9 @@ def scatter(size, count, strengths, seed=0):
     return np.random.default_rng(seed).uniform(0, size, (count, 2)), np.resize(strengths, count)
 
 
-def plan_for(size, positions, strengths, subpixel=False):
-    plan = Plan(Charges(size, positions, strengths * 1.0, np.ones((1, len(positions))), subpixel))
+def plan_for(size, positions, strengths, subpixel=False, may_patch=True):
+    charges = Charges(size, positions, strengths * 1.0, np.ones((1, len(positions))), subpixel)
+    plan = Plan(charges, may_patch)
     plan.update()
     return plan
 
@@ -58,7 +60,7 @@ def crowds(draw, size, count):
     return positions, strengths * brightness * 25 * max(size) * (1 + reach) / abs(strengths).sum()
 
 
-@pytest.mark.parametrize("impl", ["cython-multilevel", "numpy-multilevel", "numpy-fft"])
+@pytest.mark.parametrize("impl", [*COMPILED, "numpy-multilevel", "numpy-fft"])
 @settings(max_examples=math.ceil(settings().max_examples / 2))
 @given(
     size=st.tuples(st.integers(1, 500), st.integers(1, 200)),
@@ -67,7 +69,7 @@ def crowds(draw, size, count):
     data=st.data(),
 )
 def test_within_a_level_as_one_crowd_follows_another(impl, size, count, subpixel, data):
-    subpixel &= impl != "numpy-fft"
+    subpixel &= impl not in ("numpy-fft", "cython-two-level")
     blobs = fx.Blobs(size, np.zeros((count, 2)), subpixel=subpixel, impl=impl)
     for _ in range(2):
         blobs.positions, blobs.strengths = data.draw(crowds(size, count))
@@ -76,7 +78,10 @@ def test_within_a_level_as_one_crowd_follows_another(impl, size, count, subpixel
 
 #: Size, count, strengths and subpixel, then the route, float size and methods that they must take.
 WAYS = [
-    ((403, 301), 3, 900, False, "cells", 4, {"computed", "tabulated"}),
+    ((403, 301), 3, 900, False, "cells", 4, {"computed", "patched"}),
+    ((400, 301), 3, [900, 400, 50], False, "cells", 4, {"computed", "patched"}),
+    ((1600, 75), 200, 60, False, "cells", 4, {"patched", "tabulated", "convolved"}),
+    ((403, 301), 3, [900, -300], False, "cells", 4, {"computed", "tabulated"}),
     ((403, 301), 3, [900, -300], True, "cells", 4, {"computed"}),
     ((1203, 901), 2, [2e5, -2e5], False, "cells", 8, {"computed", "tabulated"}),
     ((203, 131), 900, 4, False, "slabs", 4, {"tabulated", "convolved"}),
@@ -128,14 +133,49 @@ def test_a_frame_does_not_depend_on_the_tables_that_earlier_frames_left():
         assert np.array_equal(draw(blobs), draw(fx.Blobs(size, *charges, impl=blobs.impl)))
 
 
-@pytest.mark.parametrize("impl", ["cython-multilevel", "numpy-multilevel"])
-@pytest.mark.parametrize("count", [1, 40, 2000])
+@pytest.mark.parametrize("impl", [*COMPILED, "numpy-multilevel"])
+@pytest.mark.parametrize("count", [1, 40, 64, 2000])
 @pytest.mark.parametrize("total", [300, 4000, 16_000])
 def test_charges_on_one_spot_whose_errors_all_add_up(impl, count, total):
     positions = np.tile((68, 36), (count, 1))
     blobs = fx.Blobs((200, 72), positions, total / count, impl=impl)
     one = BlobReference(fx.Blobs(blobs.size, positions[:1], total))
     assert one.judge(draw(blobs)).problem is None
+
+
+@pytest.mark.parametrize("impl", COMPILED[1:])
+@given(
+    size=st.tuples(st.integers(1, 30).map(lambda tiles: 16 * tiles), st.integers(1, 150)),
+    count=st.integers(1, 64),
+    data=st.data(),
+)
+def test_positive_charges_drawn_straight_into_the_target(impl, size, count, data):
+    """Both the dim bands and the bright ones, and on a target with rows to spare on every side."""
+    positions, strengths = data.draw(crowds(size, count))
+    whole = np.full((size[1] + 16, size[0] + 32), 0xA5, np.uint8)
+    frame = whole[8:-8, 16:-16]
+    blobs = fx.Blobs(size, positions, np.abs(strengths), impl=impl)
+    blobs.draw(frame)
+    assert BlobReference(blobs).judge(frame).problem is None
+    frame[:] = 0xA5
+    assert (whole == 0xA5).all()
+
+
+def test_two_level_draws_the_same_with_its_table_and_without():
+    size = (203, 131)
+    positions, strengths = scatter(size, 7, [900, 400])
+    positions[0] = -20, 50
+    with_table = fx.Blobs(size, positions, strengths, impl="cython-two-level")
+    without = fx.Blobs(size, positions, 1, impl="cython-two-level")
+    without.strengths = strengths
+    for _ in range(2):  # It makes the table on the second of these.
+        assert np.array_equal(draw(without), draw(with_table))
+
+
+@pytest.mark.parametrize("impl", COMPILED)
+def test_the_classic_scene_is_neither_darker_nor_brighter(impl):
+    blobs = fx.create("blobs", impl)
+    assert abs((draw(blobs).astype(int) - BlobReference(blobs).levels[0]).mean()) < 0.1
 
 
 def test_a_negative_charge_dents_a_saturated_frame():
@@ -148,7 +188,7 @@ def test_a_negative_charge_dents_a_saturated_frame():
 
 def test_the_work_follows_the_picture():
     def work(count, strengths):
-        return plan_for(FULL_HD, *scatter(FULL_HD, count, strengths)).nanoseconds
+        return plan_for(FULL_HD, *scatter(FULL_HD, count, strengths), may_patch=False).nanoseconds
 
     assert work(32_768, DEFAULT_STRENGTH) < 2 * work(1024, 45)
     assert work(1024, [-45] + [45] * 1023) < 1.1 * work(1024, 45)

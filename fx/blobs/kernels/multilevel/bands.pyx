@@ -1,0 +1,138 @@
+"""From the grid of cells to the target, one band of CELL rows at a time.
+
+This is what the kernels with such a grid share: threads, listing the patches on each tile, and
+painting a band while it is in cache. tiles.pxd has the loop over pixels.
+"""
+
+import numpy as np
+
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from cpython.object cimport PyObject
+from cpython.sequence cimport PySequence_Fast_ITEMS
+from cython.parallel cimport prange, threadid
+from libc.math cimport sqrtf
+from libc.stdint cimport uint16_t, uint64_t
+from libc.string cimport memset
+
+from fx.blobs.kernels.multilevel.fixed_point cimport NO_EDGE
+from fx.blobs.kernels.multilevel.patches cimport row_length
+from fx.blobs.paint cimport paint_row, takes_levels
+
+cdef enum:
+    BANDS_PER_TURN = 32
+    BANDS_PER_SHARED_TURN = 8  # fewer, so that the threads finish together
+
+
+cdef class Band:
+    """One thread's scratch memory. A subclass writes `read_nodes` and `fill`."""
+
+    def __init__(self, Patches patches not None):
+        self.patches, self.charges = patches, patches.charges
+        cdef int channels = self.charges.channels, tiles = (self.charges.width + TILE - 1) // TILE
+        self.cells = tiles * TILE // CELL
+        cdef int columns = nodes_across(self.charges.width) + TILE  # Widening reads past them.
+        self.nodes = np.zeros((channels, 2, columns), np.uint16)
+        self.edges = np.empty((channels, 2, columns * CELL), np.uint16)
+        self.halfway = np.empty(columns * CELL // 2, np.uint16)
+        self.nearby = np.empty(self.charges.count, np.int32)
+        self.windows = <Window *>PyMem_Malloc(self.charges.count * sizeof(Window))
+        if self.windows == NULL:
+            raise MemoryError
+        self.toggles = np.zeros((self.charges.count // WORD_BITS + 1, tiles + 1), np.uint64)
+        self.levels = np.empty((channels, CELL, tiles * TILE), np.uint8)
+
+    def __dealloc__(self):
+        PyMem_Free(self.windows)
+
+    @property
+    def nbytes(self):
+        held = [self.nodes, self.edges, self.halfway, self.levels, self.nearby, self.toggles]
+        return sum([view.nbytes for view in held]) + self.charges.count * sizeof(Window)
+
+    cdef void read_nodes(self, int row, uint16_t *nodes) noexcept nogil:
+        """Write the `cells + 1` nodes of this channel that lie on pixel row `row * CELL`."""
+
+    cdef void fill(self) noexcept nogil:
+        """Write this channel's levels to `out`."""
+
+
+cdef void draw_bands(list bands, const Pixels *pixels, int threads) noexcept:
+    """Draw the frame, given a Band for each thread."""
+    cdef PyObject **each = PySequence_Fast_ITEMS(bands)  # Indexing a list would need the GIL.
+    cdef int top = pixels.top // CELL, end = (pixels.top + pixels.height + CELL - 1) // CELL
+    cdef int length = BANDS_PER_TURN if threads == 1 else BANDS_PER_SHARED_TURN
+    cdef int turn, turns = (end - top + length - 1) // length
+    if threads == 1:
+        with nogil:
+            for turn in range(turns):
+                take_turn(<Band>each[0], pixels, top + turn * length, length, end)
+    else:
+        for turn in prange(turns, nogil=True, num_threads=threads, schedule="dynamic"):
+            take_turn(<Band>each[threadid()], pixels, top + turn * length, length, end)
+
+
+cdef void take_turn(Band band, const Pixels *pixels, int first, int length, int end) noexcept nogil:
+    cdef int channels = band.charges.channels, number, channel, row
+    cdef bint direct
+    end = min(end, first + length)
+    list_nearby(band, first * CELL, end * CELL)
+    for channel in range(channels):
+        band.channel, band.edge_formats[channel] = channel, NO_EDGE
+        band.read_nodes(first, &band.nodes[channel, first & 1, 0])
+    for number in range(first, end):
+        direct = takes_levels(pixels, number * CELL, CELL, band.cells * CELL)
+        for channel in range(channels):
+            band.number, band.channel = number, channel
+            if direct:
+                band.out = pixels.data + (number * CELL - pixels.top) * pixels.row_stride
+                band.out_stride = pixels.row_stride
+            else:
+                band.out, band.out_stride = &band.levels[channel, 0, 0], band.levels.shape[2]
+            band.next_out = band.out
+            if direct and band.out_stride == pixels.width:
+                band.next_out += CELL * band.out_stride
+            band.read_nodes(number + 1, &band.nodes[channel, (number + 1) & 1, 0])
+            list_windows(band)
+            band.fill()
+        if not direct:
+            for row in range(CELL):
+                paint_row(
+                    pixels, number * CELL + row, &band.levels[0, row, 0], band.levels.strides[0],
+                    channels,
+                )
+
+
+cdef inline void list_nearby(Band band, int top, int bottom) noexcept nogil:
+    """Each band then has to look through only a few of the patches."""
+    cdef int k, y, radius, count = 0
+    for k in range(band.patches.count):
+        y, radius = band.patches.ys[k], band.patches.radii[k]
+        band.nearby[count] = k
+        count += (y + radius > top) & (y - radius < bottom)
+    band.nearby_count = count
+
+
+cdef inline void list_windows(Band band) noexcept nogil:
+    """Find the patches whose discs reach this band, and the run of tiles that each one covers."""
+    cdef int place, k, x, dy, radius, gap, chord, centre, stride, none = 0
+    cdef int width = band.charges.width, top = band.number * CELL
+    cdef unsigned int count = 0, first, end
+    cdef uint64_t bit
+    memset(&band.toggles[0, 0], 0, band.words * band.toggles.strides[0])
+    for place in range(band.nearby_count):
+        k = band.nearby[place]
+        dy, radius = top - band.patches.ys[k], band.patches.radii[k]
+        gap, centre = max(dy, 1 - CELL - dy, none), band.patches.centres[band.channel, k]
+        if gap >= radius or not centre:
+            continue
+        x, chord = band.patches.xs[k], <int>sqrtf(radius * radius - gap * gap - 1)
+        if x + chord < 0 or x - chord >= width:
+            continue
+        stride = row_length(radius) if dy > -CELL else -row_length(radius)
+        band.windows[count] = Window(&band.patches.entries[centre + dy * stride], x, stride)
+        first, end = max(x - chord, none), min(x + chord, width - 1) + TILE
+        bit = <uint64_t>1 << count % WORD_BITS
+        band.toggles[count // WORD_BITS, first // TILE] |= bit
+        band.toggles[count // WORD_BITS, end // TILE] |= bit
+        count += 1
+    band.words = (count + WORD_BITS - 1) // WORD_BITS

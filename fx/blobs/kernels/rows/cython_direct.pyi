@@ -1,6 +1,0 @@
-from typing import final
-
-from fx.blobs.kernels.rows.row_kernel import RowKernel
-
-@final
-class Direct(RowKernel): ...
