@@ -65,7 +65,7 @@ RECORDS = [
         "TypedObjects",
         summary="a list of cdef class objects, with C types for everything else",
         parent="cython-cdef-class",
-        change="Give everything else a C type, so that the loops make no Python call.",
+        change="Give everything else a C type, so that no number is a Python object.",
         idea="compiling",
         code="d",
         layout="objects",

@@ -34,6 +34,7 @@ cdef class Particle:
 
     cdef void collide(self, double x, double y, Rules rules):
         """Bounce, if the move from (x, y) began within the walls."""
+        cdef bint landed
         if max(rules.left - x, x - rules.right, rules.top - y, y - rules.bottom) <= rules.slack:
             landed = self.y >= rules.bottom
             self.x, self.vx = bounce(self.x, self.vx, rules.left, rules.right, rules)
