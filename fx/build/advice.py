@@ -63,7 +63,10 @@ def for_python(statement: Statement, known: Known) -> Iterator[str]:
     for name in details("global", [statement], known):
         for use in re.findall(rf"\b{name}\b(?:\.\w+)*", statement.code):
             if (function := use.rpartition(".")[2]) in IN_LIBC:
-                yield f"`{use}` is Python's; call C's, with `from libc.math cimport {function}`"
+                yield (
+                    f"`{use}` is Python's; call C's, with `from libc.math cimport {function}`, or "
+                    f"`{function}f` for a float"
+                )
             elif f"{use}(" in statement.code:
                 yield f"`{use}` is a Python function; use a `cdef` one, or call it outside the loop"
             else:
