@@ -124,6 +124,8 @@ def for_layout(loop: Statement, known: Known) -> Iterator[str]:
                 f"the terms of `{total}` must be added one by one; swap the loops, so that the "
                 "innermost runs over pixels and adds to a row of sums"
             )
+    if details("widened", body, known):
+        yield "`sqrt` turns a float into a double, and a vector holds half as many; use `sqrtf`"
 
 
 def for_reasons(loop: Statement, reasons: Sequence[str]) -> str:

@@ -240,7 +240,7 @@ class _Module:
             if left or python or not reasons or reason in (advice.CALLS, advice.OUT_OF_ORDER):
                 return None
         if not reasons and not python:
-            return "removed", "no loop is left: it was unrolled, or became a call such as `memset`"
+            return "removed", "no loop is left: it is unrolled, unreachable or now a `memset`"
         if all(map(BY_HAND.search, reasons)) and not python:
             return "vectorised", "vectorised by hand, with vector types"
         causes = ["it calls Python"] if python else list(advice.for_checks(body, self.known))

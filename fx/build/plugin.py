@@ -1,4 +1,4 @@
-"""Compile a user's .pyx as fx's own kernels are compiled, and keep the result."""
+"""Compile a user's .pyx, or a rung with a setting changed, and keep the result."""
 
 import codecs
 import hashlib
@@ -34,7 +34,8 @@ def build(source: Path, name: str, change: Setting = UNCHANGED) -> tuple[Path, s
         platformdirs.user_cache_path("fx") / "plugins" / _digest([source, name, change, sys.prefix])
     )
     version_folder = home / _digest([_settings(), *map(Path.read_bytes, sorted(sources))])
-    binary = version_folder / (name + sysconfig.get_config_var("EXT_SUFFIX"))
+    in_package = Path(name.replace(".", "/") + sysconfig.get_config_var("EXT_SUFFIX"))
+    binary = version_folder / in_package.name
     if not binary.exists():
         home.mkdir(parents=True, exist_ok=True)
         # Moved into place once whole, so that another fx never loads half a file.
@@ -44,19 +45,19 @@ def build(source: Path, name: str, change: Setting = UNCHANGED) -> tuple[Path, s
             for outdated in set(home.glob("[!.]*")) - {version_folder}:
                 shutil.rmtree(outdated, ignore_errors=True)
             version_folder.mkdir(exist_ok=True)
-            saved = remarks.path_beside(binary)
-            Path(scratch, saved.name).replace(saved)
+            built = scratch / in_package
+            remarks.path_beside(built).replace(remarks.path_beside(binary))
             with suppress(PermissionError):  # On Windows, if another fx has just loaded its own.
-                Path(scratch, binary.name).replace(binary)
+                built.replace(binary)
     return binary, sources
 
 
 def _settings() -> list[object]:
     """All else that a binary depends on."""
     chosen = [os.environ.get(name) for name in VARIABLES]
-    flags = Path(__file__).with_name("extensions.py").read_bytes()
+    code = [Path(__file__).with_name(file).read_bytes() for file in ("extensions.py", "remarks.py")]
     tools = [version("Cython"), version("numpy"), sys.version]
-    return [*chosen, *tools, build_info(), flags]
+    return [*chosen, *tools, build_info(), *code]
 
 
 def _digest(parts: list[object]) -> str:

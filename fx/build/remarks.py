@@ -24,6 +24,7 @@ type Topic = Literal[
     "strided",  # It indexes this view, which has no contiguous axis.
     "fortran",  # It indexes this view, whose first axis is the contiguous one.
     "sum",  # It adds to this floating-point variable.
+    "widened",  # It takes the `sqrt` of a float, in double precision.
     "vectorised",  # A copy of its loop was vectorised, at this width.
     "missed",  # A copy of its loop was not, for this reason.
 ]
@@ -40,7 +41,7 @@ CLANG_FLAGS = [
 _MESSAGE = re.compile(r"^(.+?):(\d+):\d+: (?:optimized|missed|remark): +(.*?)(?: \[-R.*)?$", re.M)
 _SOURCE_LINE = re.compile(r'\s*/\* "(.+\.(?:pyx|pxd|pxi|py))":(\d+)$')
 _QUOTED_FOR = re.compile(r" \* +for .*# <{14}$")
-_DECLARATION = re.compile(r"\b(PyObject \*|float |double )__pyx_v_(\w+)")
+_DECLARATION = re.compile(r"\b(PyObject \*|float |double )__pyx_[vt]_(\w+)")
 #: A view's last axis, and the C expression for the view.
 _INDEXING = re.compile(r"/\* dim=(\d+) \*/.*?([\w.>-]+)\.data\b")
 _SIGNS: list[tuple[Topic, str, re.Pattern[str]]] = [
@@ -120,6 +121,8 @@ def _signs(code: str, types: dict[str, str]) -> Iterator[Remark]:
     adding = re.search(r"__pyx_v_(\w+) = \(+__pyx_v_\1 [-+]", code)
     if adding and adding[1] in types:
         yield "sum", adding[1]
+    if (root := re.search(r"\bsqrt\(+__pyx_[vt]_(\w+)", code)) and types.get(root[1]) == "float ":
+        yield "widened", ""
     for last_axis, view in _INDEXING.findall(code):
         if f"{view}.strides[{last_axis}]" in code:
             name = re.split(r"__pyx_v_|->|\.", view)[-1]

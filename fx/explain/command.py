@@ -44,7 +44,7 @@ def explain(
     else:
         subject = subjects.choose(names, scene, size, count)
         with terminal.progress() as progress:
-            progress(f"reading {subject.record.name}", 0, 1)
+            progress("reading the compiler's remarks", 0, 1)
             found, compiler = subject.findings()
         text.show_findings(subject.record.name, compiler, found)
 

@@ -36,24 +36,36 @@ class Distance(NamedTuple):
 
     workload: Workload
     seconds: float
-    floor: float | None
+    floor: float | None = None
 
 
 def distance(subject: Subject, progress: Progress) -> Distance:
-    name, workload = subject.record.name, subject.workload
-    progress("verifying", 0, 2)
+    """Timed in a worker, so that a kernel which crashes ends in a message."""
+    name = subject.record.name
+    progress("verifying and timing", 0, 1)
+    side = _side(subject, _build(subject, plugin.UNCHANGED)) if subject.is_rebuilt else Side()
     try:
-        seconds = Trial(workload, name).sample()
-        workload = _fitted(workload, seconds, VERIFYING_SECONDS, VERIFIED_FRAMES)
-        timing.verify(workload, name)
-        progress("timing", 1, 2)
-        names = [name, FLOOR] if FLOOR in workload.entrants() else [name]
-        trials = [Trial(workload, each) for each in names]
+        with Worker(side) as worker:
+            workload, *seconds = worker.call(f"{__name__}:time_frames", subject.workload.name, name)
+    except WorkerError as error:
+        reason = str(error).removeprefix("ValueError: ")
+        hint = ". Try `# cython: boundscheck=True` as its first line" * ("crashed" in reason)
+        raise ValueError(f"{name} failed, so it is not timed: {reason}{hint}") from error
+    return Distance(Workload.parse(workload), *seconds)
+
+
+def time_frames(workload: str, impl: str) -> tuple[str, *tuple[float, ...]]:
+    """The workload as it was timed, the kernel's seconds a frame, and any floor's."""
+    load = Workload.parse(workload)
+    try:
+        load = _fitted(load, Trial(load, impl).sample(), VERIFYING_SECONDS, VERIFIED_FRAMES)
+        timing.verify(load, impl)
+        names = [impl, FLOOR] if FLOOR in load.entrants() else [impl]
+        trials = [Trial(load, name) for name in names]
         rounds = [[trial.sample() for trial in trials] for _ in range(SAMPLES)]
     except failures.ANY as error:
-        raise ValueError(f"{name} failed, so it is not timed: {failures.explain(error)}") from error
-    seconds, *floor = map(median, zip(*rounds, strict=True))
-    return Distance(workload, seconds, *floor or [None])
+        raise ValueError(failures.explain(error)) from error
+    return load.name, *map(median, zip(*rounds, strict=True))
 
 
 def settings(

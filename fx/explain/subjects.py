@@ -35,9 +35,14 @@ class Subject:
         is_short_rung = self.record.source.parent.name == "ladder"
         return findings.modules_of(self.record)[0].__name__ if is_short_rung else None
 
+    @property
+    def is_rebuilt(self) -> bool:
+        """Whether it is compiled now, by the compiler that `CC` names, or taken as installed."""
+        return self.is_plugin or (bool(self.module) and "CC" in os.environ)
+
     def findings(self) -> tuple[list[Finding], str]:
-        """With the compiler's name. They are of the binary that the settings are timed against."""
-        if self.module and (self.is_plugin or "CC" in os.environ):
+        """With the name of the compiler whose they are."""
+        if self.is_rebuilt:
             return findings_in_file(self.record.source, self.module), compiler(rebuilt=True)
         return findings.findings_of(self.record), compiler(rebuilt=False)
 

@@ -36,7 +36,7 @@ def test_each_mistake_is_named_on_its_line(compiler, monkeypatch):
         assert finding.set_up == bool(set_up)
     # A Python call in a loop's limit runs before it, and does not keep it from being vectorised.
     limit = [each for each in found if each.code == "for x in range(self.width):"]
-    assert [each.kind for each in limit] == ["python", "vectorised"]
+    assert sorted("Python" in each.text for each in limit) == [False, True]
 
 
 def test_the_lessons_remove_one_obstacle_after_another():

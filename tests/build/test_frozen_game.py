@@ -2,10 +2,13 @@
 
 import subprocess
 import sys
+import sysconfig
 import tomllib
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from pkgutil import resolve_name
+
+import pytest
 
 ROOT = Path(__file__).parents[2]
 GAME = """
@@ -31,6 +34,11 @@ def run(*command, folder):
     return done.stdout
 
 
+@pytest.mark.skipif(
+    sys.platform == "linux"
+    and not any(Path(sysconfig.get_config_var("LIBDIR")).glob("libpy*.so*")),
+    reason="PyInstaller needs a Python that has a shared library",
+)
 def test_a_frozen_game_has_every_kernel_and_no_tool(tmp_path):
     (tmp_path / "game.py").write_text(GAME)
     # As declared now, since an editable install keeps the entry points that it was made with.

@@ -7,7 +7,7 @@ import numpy as np
 import fx
 
 cimport cython
-from libc.math cimport sqrtf, tgamma
+from libc.math cimport sqrt, sqrtf, tgamma
 
 SCALE = 2
 
@@ -20,7 +20,7 @@ class Mistakes(fx.BlobKernel):
     def fill(self, unsigned char[:, :] levels, const double[:] xs, const double[:] ys, strengths):
         cdef float[:, ::1] sums = self.sums
         cdef const double[:] later = xs[1:]
-        cdef Py_ssize_t x, y, i
+        cdef int x, y, i
         cdef float dx, dy, strength
         sums[:, :] = 0
         for i in range(xs.shape[0]):
@@ -94,6 +94,14 @@ def library_call(double[::1] a):
     cdef Py_ssize_t i
     for i in range(a.shape[0]):  # not vectorised: it calls a function
         a[i] = tgamma(a[i])
+
+
+def widened(float[::1] a):
+    cdef Py_ssize_t i
+    cdef float r
+    for i in range(a.shape[0]):  # vectorised: use `sqrtf`
+        r = a[i]
+        a[i] = 1 / sqrt(r)
 
 
 def cleared(float[::1] a):

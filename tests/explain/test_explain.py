@@ -11,6 +11,7 @@ from fx.build import plugin
 from fx.build.settings import Setting, changes_to
 from fx.explain import measuring, subjects, text
 from fx.explain.command import explain
+from fx.measure.process import Worker
 from fx.measure.results import Case
 from fx.measure.workloads import Workload
 
@@ -92,3 +93,14 @@ def test_a_ratio_reads_in_its_own_direction(capsys, verdict, figures, words):
     case = Case(workload="", impl="", verdict=verdict, **ratios)
     text.show_settings(subject, Workload.of("blobs"), {"bounds checks on": case})
     assert f"\nbounds checks on: {words}\n" in capsys.readouterr().out
+
+
+def test_a_rung_is_rebuilt_under_its_own_name_and_loaded_in_its_place():
+    subject = subjects.choose(["cython-compiled"], None, (16, 4), None)
+    binary = measuring._build(subject, Setting("unoptimised", flags=("-O0",)))
+    with Worker(measuring._side(subject, binary)) as worker:
+        worker.call("fx.explain.measuring:verify", subject.workload.name, "cython-compiled")
+        loaded = worker.call(
+            "builtins:eval", f"__import__('sys').modules['{subject.module}'].__file__"
+        )
+    assert loaded == str(binary)
