@@ -26,8 +26,8 @@ BRANCHES = (
     "under an `if` or leaving early"
 )
 UNCOUNTED = (
-    "its number of passes is not known when it starts; loop over `range(n)`, with no `break` or "
-    "`return`"
+    "its number of passes is not known when it starts; loop over `range(n)` with a `Py_ssize_t` "
+    "variable, and with no `break` or `return`"
 )
 OUT_OF_ORDER = (
     "it does not visit memory in order; index with the loop's own `Py_ssize_t` variable, plus an "
