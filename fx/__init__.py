@@ -6,9 +6,9 @@ from fx.core.effect import Effect
 from fx.core.implementation import Implementation
 from fx.goo.field import Goo
 from fx.goo.kernel import GooKernel
-from fx.particles.areas import Disc, Line, Rectangle
+from fx.particles.areas import Disc, Line, Points, Rectangle, Ring
 from fx.particles.emitter import Emitter
-from fx.particles.fields import Field
+from fx.particles.forces import Field, Turbulence
 from fx.particles.kernels.numpy_kernel import ParticleKernel
 from fx.particles.looks.look import Look
 from fx.particles.system import Particles
@@ -30,8 +30,11 @@ __all__ = [
     "Look",
     "ParticleKernel",
     "Particles",
+    "Points",
     "Rectangle",
+    "Ring",
     "Tiles",
+    "Turbulence",
     "create",
     "implementations",
     "register",

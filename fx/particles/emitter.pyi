@@ -9,15 +9,25 @@ from fx.particles.looks.look import Look
 @disjoint_base
 class Launcher:
     area: Area
+    radial: bool
     def __init__(
         self,
         frame: tuple[int, int],
-        position: Pair | None,
+        position: Any,
         speed: Range,
         angle: Range,
         life: Range,
         area: Area,
+        velocity: Pair,
+        radial: bool,
+        look: Look | None,
     ) -> None: ...
+    @property
+    def look(self) -> Look | None: ...
+    @property
+    def velocity(self) -> tuple[float, float]: ...
+    @velocity.setter
+    def velocity(self, velocity: Pair) -> None: ...
     @property
     def position(self) -> tuple[float, float]: ...
     @position.setter
@@ -39,7 +49,12 @@ class Launcher:
 class Emitter(Launcher):
     rate: float
     duration: float | None
+    delay: float
+    inherit: float
     look: Look | None
     _owner: Any
+    @property
+    def done(self) -> bool: ...
+    def restart(self) -> None: ...
     def jump(self, position: Pair) -> None: ...
     def stop(self) -> None: ...

@@ -1,7 +1,11 @@
 """What a particle implementation may be asked to do."""
 
-#: What any kernel that follows the released rules of a tick does. Fields are shared code.
+#: What a plugin claims unless it says otherwise. Fields and turbulence are shared code.
 PLUGIN_FEATURES = frozenset({"gravity", "floor", "walls", "drag", "size", "add", "fields"})
-#: "alpha" is blending a palette that is not opaque; "stick" is at_rest="stick"; "one-way" is
-#: letting in what is born beyond a surface; "deep" is staying exact under many faint sprites.
-ALL_FEATURES = PLUGIN_FEATURES | {"alpha", "stick", "tiles", "hits", "looks", "one-way", "deep"}
+ALL_FEATURES = PLUGIN_FEATURES | {
+    *("stick", "tiles", "hits", "deaths", "at_hit", "looks"),
+    "alpha",  # blends a palette that is not opaque
+    "one-way",  # lets in what is born beyond a surface
+    "any-rest",  # comes to rest on a wall or a ceiling too, and ends every run of bounces
+    "deep",  # stays exact under many faint sprites
+}

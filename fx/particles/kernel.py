@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 
 from fx.core.canvas import Canvas
 from fx.core.threads import ThreadLimit
-from fx.particles.hits import Hits
+from fx.particles.engine.events import Events
 from fx.particles.physics import Forces, Physics
 from fx.particles.pool import Pool
 from fx.particles.style import Style
@@ -17,9 +17,11 @@ class Kernel(ABC):
     `draw` is given a pool that holds the particles as they are at that moment.
     """
 
-    #: Where a kernel with the feature "hits" records them.
-    hits: Hits
-    #: Whether `step` should leave its last tick to `tick_and_draw`.
+    #: Where a kernel with the features "hits" and "deaths" records them.
+    events: Events
+    #: Whether it has `tick_and_draw`, and so needs no copy of the particles between ticks.
+    extrapolates = False
+    #: Whether `step` should also leave its last tick to `tick_and_draw`.
     defers = False
 
     def __init__(
@@ -39,7 +41,7 @@ class Kernel(ABC):
         Each live particle, in this order:
         1. gains gravity, loses drag, and moves;
         2. bounces off the tiles that it met, and off the walls if it started within them;
-        3. comes to rest if it left the floor or the top of a tile slower than `rest_speed`;
+        3. comes to rest if it left a surface slower than `physics.rest_speeds` has for it;
         4. cools, and dies if it is cold, out of range, or at rest and not to stick.
         """
 
@@ -54,6 +56,6 @@ class Kernel(ABC):
     def tick_and_draw(
         self, forces: Forces | None, count: int, canvas: Canvas | None, left: int, top: int
     ) -> int:
-        """If it `defers`: tick the first `count` slots, if there are forces, and return how many
-        died. Draw every slot, if there is a canvas, as it is `physics.lead` of a tick later."""
+        """If there are forces, tick the first `count` slots, and return how many died. If there
+        is a canvas, draw every slot as it is `physics.phase` of a tick later."""
         raise NotImplementedError

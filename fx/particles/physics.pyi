@@ -1,21 +1,19 @@
 from typing import final
 
-from fx.particles.rules import Rules
+from fx.particles.settings import Settings
 from fx.particles.tiles import Tiles
 
 POSITION_BITS: int
 RESTITUTION_BITS: int
 DRAG_BITS: int
 GRAVITY_EXTRA_BITS: int
-LEAD_BITS: int
+SHARE_BITS: int
 AGEING_BITS: int
 INDEX_SHIFT: int
 RANGE: int
-LEASH: int
 REACH: int
 MAX_SPEED: int
 MAX_BOUNCES: int
-TILE: int
 
 type Forces = tuple[float, float, int]
 
@@ -37,17 +35,20 @@ class Physics:
     range: float
     inset: float
     slack: float
+    rest_speeds: list[list[float]]
+    slow_speeds: list[list[float]]
     sticks: bool
+    traces: bool
     tiles: Tiles | None
     tile_size: float
     tile_corner: tuple[float, float]
     fine_bits: int
     def __new__(
-        cls, rules: Rules, code: str, refines: bool, origin: tuple[float, float]
+        cls, settings: Settings, code: str, refines: bool, origin: tuple[float, float]
     ) -> Physics: ...
     @property
     def range_box(self) -> tuple[float, float, float, float]: ...
     @property
     def step_dither(self) -> int: ...
     @property
-    def lead(self) -> float: ...
+    def phase(self) -> float: ...

@@ -1,23 +1,24 @@
-"""The rules of a tick, in pixels and ticks, and in the number format that a kernel computes in."""
+"""The settings of a system as a kernel needs them: per tick, and in its own number format."""
 
 import math
 
-from fx.particles.rules import fine_bits
+from fx.particles.settings import fine_bits
 
 cimport cython
 from libc.float cimport FLT_EPSILON
-from libc.math cimport expm1, ldexp, rint
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.math cimport INFINITY, ceil, expm1, fabs, floor, ldexp, rint, sqrt
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
 
 #: Gravity along x and y for one tick, and the value that rounds that tick's fixed-point drag.
 Forces = tuple[float, float, int]
 
-# In pixels: where a wall that is not there stands; how far inside a right or bottom edge a bounce
-# leaves a particle at least (a float32 step); and how far beyond an edge still counts as on it.
-cdef double UNREACHABLE = 2 * RANGE - 1, INSET = 2.0**-10, SLACK = 2.0**-8
+# In pixels: how far inside a right or bottom edge a bounce leaves a particle at least (a float32
+# step), and how far beyond an edge still counts as on it.
+cdef double INSET = 2.0**-10, SLACK = 2.0**-8
+# In pixels: REACH for float64, which holds any place, and the size of the one tile of no level.
+cdef double WIDE_REACH = 2.0**40, WHOLE_LEVEL = 2.0**20
 # Multiples of the golden ratio fall evenly over any run of ticks.
 cdef uint64_t DITHER_STEP = int(2**DRAG_BITS * (math.sqrt(5) - 1) / 2) | 1
-cdef dict FORMATS = {"i": FIXED, "f": FLOAT32, "d": FLOAT64}
 
 
 @cython.final
@@ -27,149 +28,175 @@ cdef class Physics:
     left, right, top, bottom  A particle that was within these, give or take `slack`, bounces when
                               x < left, x >= right, y < top or y >= bottom. Where there is no wall,
                               the bound is out of reach.
-    drag, restitution         shares, with DRAG_BITS and RESTITUTION_BITS of fraction when fixed
-    rest_speed, max_speed     per tick; a bounce leaves at no more than max_speed
-    inset                     a bounce ends at least this far inside a right or bottom edge
-    range                     no live particle is further out; `range_box` is the exact rule
-    sticks                    whether one that comes to rest stays, marked in `pool.stuck`
-    tiles                     None, or Tiles of side `tile_size` that start at `tile_corner`
+    drag, restitution         Shares, with DRAG_BITS and RESTITUTION_BITS of fraction when fixed.
+    max_speed, inset          A bounce leaves at no more than max_speed, and ends at least inset
+                              inside a right or bottom edge.
+    rest_speeds               [axis][forward]: a particle that leaves such a surface slower than
+                              this comes to rest. `forward` means that it hit it toward +x or +y.
+                              `rest_speed` is the one for the floor.
+    slow_speeds               [axis][forward]: a slower hit rebounds no further than it came.
+    range                     No live particle is further out. `range_box` is the exact rule.
+    sticks                    Whether one that comes to rest stays, marked in `pool.stuck`.
+    tiles                     None, or Tiles of side `tile_size` that start at `tile_corner`.
+    traces                    Whether a move must be followed to the point of each hit.
     fine_bits                 0, unless the record `refines` and the tick rate is high. Then a
                               move is velocity + step_dither >> fine_bits.
     """
 
-    def __cinit__(self, rules, str code, bint refines, origin):
-        cdef Laws *laws = &self.laws
+    def __cinit__(self, settings, str code, bint refines, origin):
+        cdef Constants *c = &self.constants
         cdef bint fixed = code == "i"
-        cdef double rate = rules.tick_rate, gravity, low, high
+        cdef double rate = settings.tick_rate, gravity
         cdef int axis, extra_bits = fine_bits(rate)
-        laws.format, self.origin = FORMATS[code], tuple(origin)
-        laws.origin[X], laws.origin[Y] = origin
-        laws.fine_bits = extra_bits if fixed and refines else 0
-        laws.unit = 1 << POSITION_BITS if fixed else 1
-        laws.pixel = 1 / laws.unit
-        laws.speed_unit = ldexp(laws.unit, laws.fine_bits)
+        c.format, c.tick_rate, self.origin = format_of(code), rate, tuple(origin)
+        c.origin[X], c.origin[Y] = origin
+        c.fine_bits = extra_bits if fixed and refines else 0
+        c.unit = 1 << POSITION_BITS if fixed else 1
+        c.pixel, c.step_per_speed = 1 / c.unit, ldexp(1, -c.fine_bits)
+        c.speed_unit = c.unit / c.step_per_speed
+        c.reach = WIDE_REACH if c.format == FLOAT64 else REACH * c.unit
         for axis in range(2):
-            gravity = rules.gravity[axis] / (rate * rate) * laws.speed_unit
-            laws.mean_gravity[axis] = laws.gravity[axis] = gravity
+            gravity = settings.gravity[axis] / (rate * rate) * c.speed_unit
+            c.mean_gravity[axis] = c.gravity[axis] = gravity
             self.fine_gravity[axis] = <int64_t>rint(ldexp(gravity, GRAVITY_EXTRA_BITS))
-            low, high = (0, rules.size[axis]) if rules.walls else (-math.inf, math.inf)
-            if axis == Y and rules.floor is not None:
-                high = min(high, <double>rules.floor)
-            laws.walls.low[axis] = wall_at(laws, low - laws.origin[axis])
-            laws.walls.high[axis] = wall_at(laws, high - laws.origin[axis])
-        laws.drag = laws.loss = -expm1(-rules.drag / rate)
-        laws.restitution, laws.sticks = rules.restitution, rules.at_rest == "stick"
-        laws.max_speed = ldexp(MAX_SPEED, -extra_bits) * laws.speed_unit
-        laws.rest_speed = min(<double>rules.rest_speed / rate * laws.speed_unit, 2 * laws.max_speed)
-        laws.inset, laws.slack = INSET * laws.unit, SLACK * laws.unit
+            low, high = settings.walls_along(axis)
+            c.walls.low[axis] = wall_at(c, axis, -INFINITY if low is None else low)
+            c.walls.high[axis] = wall_at(c, axis, INFINITY if high is None else high)
+        c.drag = c.loss = -expm1(-settings.drag / rate)
+        c.restitution = settings.restitution if settings.at_hit == "bounce" else 0
+        c.max_speed = ldexp(MAX_SPEED, -extra_bits) * c.speed_unit
+        c.inset, c.slack = INSET * c.unit, SLACK * c.unit
         if fixed:
-            laws.drag = min(rint(ldexp(laws.loss, DRAG_BITS)), ldexp(1, DRAG_BITS) - 1)
-            laws.restitution = rint(ldexp(laws.restitution, RESTITUTION_BITS))
-            laws.rest_speed = max(rint(laws.rest_speed), <double>(laws.rest_speed > 0))
-        copy_as_integers(laws)
-        self.place_tiles(rules.tiles)
-        self.centre_range(laws.origin)
+            c.drag = min(rint(ldexp(c.loss, DRAG_BITS)), ldexp(1, DRAG_BITS) - 1)
+            c.restitution = ldexp(rint(ldexp(c.restitution, RESTITUTION_BITS)), -RESTITUTION_BITS)
+        self.set_rest(settings)
+        self.set_tiles(settings.tiles)
 
         held = int if fixed else float
-        self.fixed, self.fine_bits, self.sticks = fixed, laws.fine_bits, laws.sticks
-        self.gravity_x = self.fine_gravity[X] if fixed else laws.gravity[X]
-        self.gravity_y = self.fine_gravity[Y] if fixed else laws.gravity[Y]
-        self.left, self.top = map(held, laws.walls.low)
-        self.right, self.bottom = map(held, laws.walls.high)
-        self.unit, self.range = held(laws.unit), held(REACH * laws.unit)
-        self.drag, self.restitution = held(laws.drag), held(laws.restitution)
-        self.rest_speed, self.max_speed = held(laws.rest_speed), held(laws.max_speed)
-        self.inset, self.slack = held(laws.inset), held(laws.slack)
-        self.tiles, self.tile_size = rules.tiles, held(laws.grid.tile_size)
-        self.tile_corner = held(laws.grid.corner[X]), held(laws.grid.corner[Y])
+        self.fixed, self.fine_bits = fixed, c.fine_bits
+        self.sticks, self.traces = c.sticks, c.traces
+        self.gravity_x = self.fine_gravity[X] if fixed else c.gravity[X]
+        self.gravity_y = self.fine_gravity[Y] if fixed else c.gravity[Y]
+        self.left, self.top = map(held, c.walls.low)
+        self.right, self.bottom = map(held, c.walls.high)
+        self.unit, self.range, self.drag = held(c.unit), held(c.reach), held(c.drag)
+        self.restitution = held(ldexp(c.restitution, RESTITUTION_BITS * fixed))
+        self.rest_speeds, self.slow_speeds = c.rest_speeds, c.slow_speeds
+        self.rest_speed = held(min(c.rest_speeds[Y][1], 2 * c.max_speed))
+        self.max_speed, self.inset, self.slack = held(c.max_speed), held(c.inset), held(c.slack)
+        self.tiles, self.tile_size = settings.tiles, held(c.grid.tile_size)
+        self.tile_corner = held(c.grid.corner[X]), held(c.grid.corner[Y])
 
     @property
     def range_box(self):
         """Left, top, right and bottom. A particle that ends this tick beyond them dies."""
-        cdef Bounds bounds = self.laws.range
+        cdef Bounds bounds = self.constants.range
         box = [bounds.low[X], bounds.low[Y], bounds.high[X], bounds.high[Y]]
-        return tuple(map(int, box) if self.laws.format == FIXED else box)
+        return tuple(map(int, box) if self.constants.format == FIXED else box)
 
     @property
     def step_dither(self):
-        return self.laws.step_dither
+        return self.constants.step_dither
 
     @property
-    def lead(self):
+    def phase(self):
         """The share of a tick that has passed since the last one."""
-        return self.laws.lead.share
+        return self.constants.phase
 
-    cdef int place_tiles(self, tiles) except -1:
+    cdef int set_rest(self, settings) except -1:
+        """Only a surface that gravity presses a particle into can hold it, unless `at_hit` does."""
+        cdef Constants *c = &self.constants
+        cdef double wanted = settings.rest_speed / c.tick_rate * c.speed_unit
+        cdef double pressing, rest_speed, lost = 1 - c.restitution
+        cdef int axis, forward
+        c.traces = settings.at_hit != "bounce"
+        c.sticks = (settings.at_hit if c.traces else settings.at_rest) == "stick"
+        for axis in range(2):
+            for forward in range(2):
+                pressing = c.mean_gravity[axis] * (2 * forward - 1)
+                rest_speed = wanted if pressing > 0 else 0
+                if pressing > 0 and lost:
+                    # Below half this speed, mirroring a tick's overshoot can add more energy than
+                    # restitution takes, and a particle would hop for ever.
+                    c.slow_speeds[axis][forward] = 2 * pressing / lost
+                if rest_speed and lost:
+                    rest_speed = max(rest_speed, least_rest_speed(c, pressing))
+                if rest_speed and c.format == FIXED:
+                    rest_speed = max(rint(rest_speed), 1.0)
+                c.rest_speeds[axis][forward] = INFINITY if c.traces else rest_speed
+        return 0
+
+    cdef int set_tiles(self, tiles) except -1:
+        cdef Constants *c = &self.constants
+        cdef Grid *grid = &c.grid
+        grid.tile_size = WHOLE_LEVEL * c.unit
         if tiles is None:
             return 0
-        cdef Grid *grid = &self.laws.grid
         cdef const uint8_t[:, ::1] solid = tiles.solid.view("B")
         cdef const uint8_t[:, :, :, ::1] near = tiles._near.view("B")
         cdef double cell_size = tiles._cell_size
         cdef int axis
-        grid.solid, grid.near = &solid[0, 0], &near[0, 0, 0, 0]
-        grid.tile_size = tiles.tile_size * self.laws.unit
+        c.traces, grid.solid, grid.near = True, &solid[0, 0], &near[0, 0, 0, 0]
+        grid.tile_size = tiles.tile_size * c.unit
         # A float32 step too large, so that a cell's first pixel is never rounded out of it.
         grid.cells_per_pixel = (1 + FLT_EPSILON) / cell_size
-        grid.pixels_per_unit = self.laws.pixel
         for axis in range(2):
             grid.tiles[axis], grid.cells[axis] = solid.shape[1 - axis], near.shape[1 - axis]
-            grid.corner[axis] = -self.laws.origin[axis] * self.laws.unit
-            grid.pixel_offset[axis] = <int32_t>(self.laws.origin[axis] + cell_size)  # The border.
+            grid.corner[axis] = -c.origin[axis] * c.unit
+            # Cells start one cell before the level. From far off it, any far offset will do.
+            grid.pixel_offset[axis] = <int32_t>min(max(c.origin[axis] + cell_size, -1e9), 1e9)
             grid.last_pixel[axis] = <int32_t>((grid.cells[axis] - 1) * cell_size)
         return 0
 
-    cdef void centre_range(self, const double *launch) noexcept:
-        cdef Laws *laws = &self.laws
-        cdef double centre
+    cdef void set_range(self, const Bounds *launches) noexcept:
+        """`launches` holds every place of launch, in pixels."""
+        cdef Constants *c = &self.constants
+        cdef double low, high
+        cdef int32_t first[2]
+        cdef int32_t count[2]
         cdef int axis
         for axis in range(2):
-            centre = rint(launch[axis] - laws.origin[axis])
-            laws.range.low[axis] = (centre - RANGE) * laws.unit
-            laws.range.high[axis] = (centre + RANGE) * laws.unit
-            laws.calm.low[axis] = max(laws.walls.low[axis], laws.range.low[axis])
-            laws.calm.high[axis] = min(laws.walls.high[axis], laws.range.high[axis])
-        copy_bounds(&laws.whole.range, &laws.range)
-        copy_bounds(&laws.whole.calm, &laws.calm)
-
-    cdef void set_lead(self, double share) noexcept:
-        cdef Lead *lead = &self.laws.lead
-        lead.share, lead.factor = share, share * (1 - self.laws.loss)
-        lead.ageing = <uint32_t>(share * (1 << AGEING_BITS))
-        if self.laws.format == FIXED:
-            lead.factor = rint(lead.factor * (1u << LEAD_BITS - self.laws.fine_bits))
+            low = (floor(launches.low[axis]) - RANGE - c.origin[axis]) * c.unit
+            high = (ceil(launches.high[axis]) + RANGE - c.origin[axis]) * c.unit
+            c.range.low[axis] = min(max(low, -c.reach), c.reach)
+            c.range.high[axis] = min(max(high, -c.reach), c.reach)
+            c.open.low[axis] = max(c.walls.low[axis], c.range.low[axis])
+            c.open.high[axis] = min(c.walls.high[axis], c.range.high[axis])
+            if c.format == FIXED:
+                first[axis] = <int32_t>ceil(c.open.low[axis] * c.pixel)
+                count[axis] = max(<int32_t>floor(c.open.high[axis] * c.pixel) - first[axis], 0)
+        if c.format == FIXED:
+            c.open_pixels = Box(<uint16_t>first[X], <uint16_t>first[Y], count[X], count[Y])
 
     cdef tuple begin_tick(self, int64_t tick):
-        """This tick's Forces. What rounding takes from one tick is given back in later ones."""
-        cdef Laws *laws = &self.laws
-        if laws.format != FIXED:
-            return laws.gravity[X], laws.gravity[Y], 0
+        """Return this tick's Forces. What rounding takes on one tick, later ones give back."""
+        cdef Constants *c = &self.constants
+        if c.format != FIXED:
+            return c.gravity[X], c.gravity[Y], 0
         cdef uint64_t dither = tick * DITHER_STEP % (1ULL << DRAG_BITS)
         cdef int64_t along_x = diffused(self.fine_gravity[X], tick)
         cdef int64_t along_y = diffused(self.fine_gravity[Y], tick)
-        laws.gravity[X], laws.gravity[Y] = along_x, along_y
-        laws.drag_dither = dither if laws.drag else 0
-        laws.step_dither = dither >> DRAG_BITS - laws.fine_bits
-        return along_x, along_y, laws.drag_dither
+        c.gravity[X], c.gravity[Y] = along_x, along_y
+        c.drag_dither = dither if c.drag else 0
+        c.step_dither = dither >> DRAG_BITS - c.fine_bits
+        return along_x, along_y, c.drag_dither
 
 
-cdef void copy_as_integers(Laws *laws) noexcept:
-    cdef WholeLaws *whole = &laws.whole
-    copy_bounds(&whole.walls, &laws.walls)
-    whole.format, whole.restitution = laws.format, <int64_t>laws.restitution
-    whole.rest_speed, whole.max_speed = <int64_t>laws.rest_speed, <int64_t>laws.max_speed
-    whole.inset, whole.slack = <int64_t>laws.inset, <int64_t>laws.slack
+cdef NumberFormat format_of(str code) except *:
+    """From numpy's type code."""
+    return FIXED if code == "i" else FLOAT32 if code == "f" else FLOAT64
 
 
-cdef void copy_bounds(WholeBounds *whole, const Bounds *bounds) noexcept:
-    cdef int axis
-    for axis in range(2):
-        whole.low[axis], whole.high[axis] = <int64_t>bounds.low[axis], <int64_t>bounds.high[axis]
+cdef double wall_at(const Constants *c, int axis, double pixels) noexcept:
+    cdef double furthest = c.reach + (MAX_SPEED - 1) * c.unit
+    cdef double place = min(max((pixels - c.origin[axis]) * c.unit, -furthest), furthest)
+    return rint(place) if c.format == FIXED else place
 
 
-cdef double wall_at(const Laws *laws, double pixels) noexcept:
-    cdef double place = min(max(pixels, -UNREACHABLE), UNREACHABLE) * laws.unit
-    return rint(place) if laws.format == FIXED else place
+cdef double least_rest_speed(const Constants *c, double gravity) noexcept:
+    """Hops die down only as far as one tick's gravity, and the lift of `inset`, let them."""
+    cdef double lift = 4 * fabs(gravity) * c.inset / c.step_per_speed
+    return max(fabs(gravity), c.restitution * sqrt(lift / (1 - c.restitution * c.restitution)))
 
 
 cdef inline int64_t diffused(int64_t gravity, uint64_t tick) noexcept:

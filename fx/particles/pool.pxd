@@ -1,13 +1,14 @@
 from libc.stdint cimport uint8_t, uint32_t
+from libc.string cimport memset
 
 from fx.particles.physics cimport NumberFormat
 
 cdef enum:
     BLOCK = 256  # particles that shared code works on at a time
+    MOST_DECLARED = 6
 
-# To add a column, add it here, to the numbers below, and to COLUMNS in pool.pyx. Storing, growing,
-# compacting and copying then take care of it. Pointers, because the first four have any of three
-# types, and because a block's loop must know that they do not overlap.
+# Pointers, because the first four have any of three types, and because a block's loop must know
+# that they do not overlap.
 cdef struct Columns:
     void *x
     void *y
@@ -16,23 +17,21 @@ cdef struct Columns:
     uint32_t *heat
     uint32_t *cooling
     # These are NULL until a system needs them.
-    uint8_t *look
-    uint8_t *turn
     uint8_t *stuck
     double *born
+    void *declared[MOST_DECLARED]
 
 cdef enum:  # the columns by number
     FIRST_VELOCITY = 2
     HEAT = 4
     COOLING
-    LOOK
-    TURN
     STUCK
     BORN
-    COLUMN_COUNT
-    FIRST_OPTIONAL = LOOK
+    FIRST_DECLARED
+    FIRST_OPTIONAL = STUCK
+    COLUMN_COUNT = FIRST_DECLARED + MOST_DECLARED
 
-# Room for a block of particles in any format.
+# Room for the motion and the life of a block of particles, in any format.
 cdef struct Block:
     double x[BLOCK]
     double y[BLOCK]
@@ -40,8 +39,6 @@ cdef struct Block:
     double vy[BLOCK]
     uint32_t heat[BLOCK]
     uint32_t cooling[BLOCK]
-    uint8_t look[BLOCK]
-    uint8_t turn[BLOCK]
     double born[BLOCK]
 
 
@@ -51,6 +48,7 @@ cdef class Pool:
     cdef NumberFormat format
     cdef list arrays
     cdef bint dynamic, joined
+    cdef bint backs_up  # whether its kernel compacts it in Python
     cdef int grown
     cdef Py_ssize_t goal, compactions
     cdef readonly str code
@@ -62,20 +60,26 @@ cdef class Pool:
     cdef Py_ssize_t reserve(self, Py_ssize_t count, kernel) except -1
     cdef int append(self, Columns source, Py_ssize_t count, NumberFormat format) except -1
     cdef int write(self, Columns source, Py_ssize_t count) except -1
-    cdef int bury(self, Py_ssize_t deaths, kernel) except -1
+    cdef int count_deaths(self, Py_ssize_t deaths, kernel) except -1
     cdef int compact(self, kernel) except -1
+    cdef int recount(self) except -1
     cdef int clear(self) except -1
     cdef int resize(self, Py_ssize_t slots) except -1
     cdef int grow_by_stages(self, Py_ssize_t goal) except -1
     cdef int reallocate(self, int column, Py_ssize_t slots) except -1
-    cdef Pool plain(self)
-    cdef int restore(self, Pool plain) except -1
-    cdef Pool like(self, Pool plain)
+    cdef Pool as_columns(self)
+    cdef int store_columns(self, Pool columns) except -1
+    cdef Pool in_own_layout(self, Pool columns)
+    cdef Pool copy(self)
     cdef Pool blank(self, Py_ssize_t slots, str code)
     cpdef Py_ssize_t squeeze(self) except -1
 
 
+cdef int declare_column(str name, str code) except -1
 cdef char *address_of(array) except? NULL
+cdef void narrow_motion(
+    const Columns *wide, Py_ssize_t count, NumberFormat format, const Columns *narrowed
+) noexcept
 
 
 cdef inline char **pointers(Columns *columns) noexcept nogil:
@@ -84,10 +88,12 @@ cdef inline char **pointers(Columns *columns) noexcept nogil:
 
 
 cdef inline Columns columns_of(Block *block) noexcept nogil:
-    return Columns(
-        &block.x[0], &block.y[0], &block.vx[0], &block.vy[0], &block.heat[0], &block.cooling[0],
-        &block.look[0], &block.turn[0], NULL, &block.born[0],
-    )
+    cdef Columns columns
+    memset(&columns, 0, sizeof(columns))
+    columns.x, columns.y = &block.x[0], &block.y[0]
+    columns.vx, columns.vy = &block.vx[0], &block.vy[0]
+    columns.heat, columns.cooling, columns.born = &block.heat[0], &block.cooling[0], &block.born[0]
+    return columns
 
 
 cdef inline bint is_stuck(const Columns *columns, Py_ssize_t i) noexcept nogil:

@@ -4,15 +4,15 @@ import numpy as np
 
 from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
 from libc.math cimport floor, rint
-from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from fx.particles.physics cimport FIXED, FLOAT32, FLOAT64
+from fx.particles.physics cimport FLOAT32, FLOAT64, format_of
 
 #: Each column's type code. None stands for the pool's number format.
 COLUMNS = {
     "x": None, "y": None, "vx": None, "vy": None, "heat": "I", "cooling": "I",
-    "look": "B", "turn": "B", "stuck": "?", "born": "d",
+    "stuck": "?", "born": "d",
 }
 
 cdef enum:
@@ -21,15 +21,28 @@ cdef enum:
     SKEWED_FROM = 30_000
     SKEW = 144  # slots
 
-cdef tuple NAMES = tuple(COLUMNS), CODES = tuple(COLUMNS.values())
-cdef dict FORMATS = {"i": FIXED, "f": FLOAT32, "d": FLOAT64}
-cdef dict DTYPES = {code: np.dtype(code) for code in "ifdIB?"}
+cdef list NAMES = list(COLUMNS), CODES = list(COLUMNS.values())
+cdef dict DTYPES = {code: np.dtype(code) for code in np.typecodes["All"]}
 cdef object empty = np.empty
 
 ctypedef fused word:
     uint8_t
+    uint16_t
     uint32_t
     uint64_t
+
+
+cdef int declare_column(str name, str code) except -1:
+    """Name an optional column with numpy's type code, and return its number.
+
+    A pool holds it from `require` on. Growing, compacting, copying and pickling then include it.
+    """
+    if name not in COLUMNS:
+        assert len(COLUMNS) < COLUMN_COUNT, "raise MOST_DECLARED"
+        COLUMNS[name] = code
+        NAMES.append(name)
+        CODES.append(code)
+    return NAMES.index(name)
 
 
 cdef class Pool:
@@ -39,17 +52,16 @@ cdef class Pool:
     heat, cooling  uint32. Each tick takes cooling from heat, which reaches exactly 0 as life ends.
                    Its top byte is the palette index. Both are 0 once dead, and until then cooling
                    is odd.
-    look, turn     which look, and its first angle in 256ths of a turn
-    stuck          whether it has come to rest for good
+    stuck          whether it has come to rest
     born           among the newborn, at what share of the present tick
 
-    Each is an array, or None for one of the last four that nothing has needed. If `joined`, the
-    first six are the rows of `motion` (4, slots) and `life` (2, slots).
+    Each is an array. The last two, and any from `declare_column`, are None until they are needed.
+    If `joined`, the first six are the rows of `motion` (4, slots) and `life` (2, slots).
     """
 
     def __init__(self, str code, bint dynamic, Py_ssize_t capacity, bint joined=True):
         self.code, self.dynamic, self.capacity, self.joined = code, dynamic, capacity, joined
-        self.format, self.arrays = FORMATS[code], [None] * COLUMN_COUNT
+        self.format, self.arrays = format_of(code), [None] * COLUMN_COUNT
         for column in range(FIRST_OPTIONAL):
             self.widths[column] = 8 if self.format == FLOAT64 and column < HEAT else 4
         self.resize(0 if dynamic else capacity)
@@ -72,18 +84,21 @@ cdef class Pool:
 
     def save(self):
         """Copies of the live particles' columns, by name."""
-        cdef Pool plain = self.plain()
-        alive = plain.cooling[: plain.used] != 0
-        columns = [(name, getattr(plain, name)) for name in NAMES]
-        return {name: held[: plain.used][alive] for name, held in columns if held is not None}
+        cdef Pool pool = self.as_columns()
+        alive = pool.cooling[: pool.used] != 0
+        columns = [(name, getattr(pool, name)) for name in NAMES]
+        return {name: held[: pool.used][alive] for name, held in columns if held is not None}
 
     def load(self, dict saved):
-        """Fill an empty pool from what `save` gave."""
+        """Replace the particles with what `save` gave."""
+        self.clear()
         cdef Columns source
         cdef Py_ssize_t count = len(saved["x"])
-        for column, name in enumerate(NAMES):
-            pointers(&source)[column] = address_of(saved[name]) if name in saved else NULL
-            if name in saved and column >= FIRST_OPTIONAL:
+        memset(&source, 0, sizeof(source))
+        for name, values in saved.items():
+            column = NAMES.index(name)
+            pointers(&source)[column] = address_of(values)
+            if column >= FIRST_OPTIONAL:
                 self.require(column)
         self.append(source, self.reserve(count, None), self.format)
 
@@ -98,6 +113,8 @@ cdef class Pool:
             to, source = pointers(&columns)[column], pointers(&before.columns)[column]
             if self.widths[column] == 1:
                 gather(<uint8_t *>to, <uint8_t *>source, order)
+            elif self.widths[column] == 2:
+                gather(<uint16_t *>to, <uint16_t *>source, order)
             elif self.widths[column] == 4:
                 gather(<uint32_t *>to, <uint32_t *>source, order)
             elif self.widths[column] == 8:
@@ -137,8 +154,8 @@ cdef class Pool:
     cdef int append(self, Columns source, Py_ssize_t count, NumberFormat format) except -1:
         """Fill reserved slots from columns in this pool's format, or in doubles of its units."""
         cdef Block block
-        cdef Columns narrowed
-        cdef Py_ssize_t nth, start, length
+        cdef Columns wide, narrowed
+        cdef Py_ssize_t nth, start, length, width
         cdef uint32_t living = 0
         cdef int column
         for start in range(count):
@@ -148,16 +165,15 @@ cdef class Pool:
         else:
             for nth in range(blocks_in(count)):
                 start = nth * BLOCK
-                length, narrowed = block_length(start, count), columns_of(&block)
-                for column in range(HEAT):
-                    narrow(
-                        pointers(&narrowed)[column], <double *>pointers(&source)[column] + start,
-                        length, self.format, column < FIRST_VELOCITY,
-                    )
-                for column in range(HEAT, COLUMN_COUNT):
-                    pointers(&narrowed)[column] = pointers(&source)[column]
-                    if pointers(&source)[column] != NULL:
-                        pointers(&narrowed)[column] += start * self.widths[column]
+                length, wide = block_length(start, count), source
+                for column in range(COLUMN_COUNT):
+                    if pointers(&wide)[column] != NULL:
+                        width = sizeof(double) if column < HEAT else self.widths[column]
+                        pointers(&wide)[column] += start * width
+                narrowed = wide
+                narrowed.x, narrowed.y = &block.x[0], &block.y[0]
+                narrowed.vx, narrowed.vy = &block.vx[0], &block.vy[0]
+                narrow_motion(&wide, length, self.format, &narrowed)
                 self.write(narrowed, length)
         self.live += living
         return 0
@@ -175,8 +191,8 @@ cdef class Pool:
         self.used += count
         return 0
 
-    cdef int bury(self, Py_ssize_t deaths, kernel) except -1:
-        """Count deaths, and tidy up once there are enough to repay it."""
+    cdef int count_deaths(self, Py_ssize_t deaths, kernel) except -1:
+        """Compact, or shrink, once there are enough deaths to repay it."""
         self.live -= deaths
         cdef bint oversized = self.dynamic and self.slots > max(2 * self.live, SMALLEST_SHRINK)
         if self.live <= 0:
@@ -197,15 +213,34 @@ cdef class Pool:
         cdef int column
         if self.live >= self.used:
             return 0
-        # First, while cooling still tells who is alive. So no kernel need know of these columns.
+        # Ctrl-C can stop Python code halfway, with some particles in two slots and others in none.
+        cdef Pool backup = self.copy() if kernel is not None and self.backs_up else None
+        # These go first, while cooling still tells who is alive. No kernel need know of them.
         for column in range(FIRST_OPTIONAL, COLUMN_COUNT):
             squeeze_column(self, column)
-        kept = self.squeeze() if kernel is None else kernel.compact()
-        if not 0 <= kept <= self.used:
-            raise ValueError(f"compact() kept {kept} of {self.used} particles")
+        try:
+            kept = self.squeeze() if kernel is None else kernel.compact()
+            if not 0 <= kept <= self.used:
+                raise ValueError(f"compact() kept {kept} of {self.used} particles")
+        except BaseException:
+            if backup is not None:
+                self.used = 0
+                self.write(backup.columns, backup.used)
+            raise
         self.live = self.used = kept
         self.compactions += 1
         return 0
+
+    cdef int recount(self) except -1:
+        """Count the living again, after a tick that was cut short."""
+        cdef Pool pool = self.as_columns()
+        cdef Py_ssize_t i
+        pool.live = 0
+        for i in range(pool.used):
+            if not (pool.columns.heat[i] and pool.columns.cooling[i]):
+                pool.columns.heat[i] = pool.columns.cooling[i] = 0
+            pool.live += pool.columns.cooling[i] != 0
+        return self.store_columns(pool)
 
     cpdef Py_ssize_t squeeze(self) except -1:
         """Do what `Kernel.compact` must."""
@@ -264,21 +299,27 @@ cdef class Pool:
             self.arrays[column] = array
         return 0
 
-    # Shared code works on plain columns. The pools in storage.pyx convert in these three.
+    # Shared code works on columns. The other layouts, in engine/storage.pyx, convert in these.
 
-    cdef Pool plain(self):
-        """These particles as columns. Give it to `restore` after changing it."""
+    cdef Pool as_columns(self):
+        """Return these particles as columns. After changing them, call `store_columns`."""
         return self
 
-    cdef int restore(self, Pool plain) except -1:
+    cdef int store_columns(self, Pool columns) except -1:
         return 0
 
-    cdef Pool like(self, Pool plain):
-        """Other particles, in a form that this pool's kernel can draw."""
-        return plain
+    cdef Pool in_own_layout(self, Pool columns):
+        """Return other particles in a form that this pool's kernel can draw."""
+        return columns
+
+    cdef Pool copy(self):
+        """Of a pool of columns."""
+        cdef Pool copy = self.blank(self.used, self.code)
+        copy.append(self.columns, self.used, self.format)
+        return copy
 
     cdef Pool blank(self, Py_ssize_t slots, str code):
-        """An empty plain pool with this one's optional columns."""
+        """Return an empty pool of columns, with the optional ones that this pool has."""
         cdef Pool blank = Pool(code, False, slots)
         cdef int column
         for column in range(FIRST_OPTIONAL, COLUMN_COUNT):
@@ -301,6 +342,16 @@ cdef inline void keep_used(Pool pool, int column, const char *old) noexcept:
         memcpy(pointers(&pool.columns)[column], old, pool.used * pool.widths[column])
 
 
+cdef void narrow_motion(
+    const Columns *wide, Py_ssize_t count, NumberFormat format, const Columns *narrowed
+) noexcept:
+    """Round positions and velocities from doubles to a format of 32 bits."""
+    narrow(narrowed.x, <double *>wide.x, count, format, True)
+    narrow(narrowed.y, <double *>wide.y, count, format, True)
+    narrow(narrowed.vx, <double *>wide.vx, count, format, False)
+    narrow(narrowed.vy, <double *>wide.vy, count, format, False)
+
+
 cdef inline void narrow(
     void *narrowed, const double *wide, Py_ssize_t count, NumberFormat format, bint is_position
 ) noexcept:
@@ -321,6 +372,8 @@ cdef Py_ssize_t squeeze_column(Pool pool, int column) noexcept:
     cdef char *values = pointers(&pool.columns)[column]
     if pool.widths[column] == 1:
         return squeeze_words(<uint8_t *>values, pool.columns.cooling, pool.used)
+    if pool.widths[column] == 2:
+        return squeeze_words(<uint16_t *>values, pool.columns.cooling, pool.used)
     if pool.widths[column] == 4:
         return squeeze_words(<uint32_t *>values, pool.columns.cooling, pool.used)
     if pool.widths[column] == 8:

@@ -14,7 +14,7 @@ Layout = Literal["rows", "arrays", "structs", "objects"]
 class ParticleImplementation(Implementation):
     #: The number format, by numpy's type code: "d", "f", or "i" for 16.16 fixed point.
     code: str = "f"
-    #: When memory is taken and slots are reused, and how they lie in it. See pool.pyx, storage.pyx.
+    #: When memory is taken and slots are reused, and how they lie in it. See make_pool.
     pool: PoolKind = "dynamic"
     layout: Layout = "rows"
     #: Whether its kernel takes the finer numbers that keep a high tick rate accurate.

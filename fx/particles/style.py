@@ -1,6 +1,7 @@
 """How particles without a look are drawn."""
 
 from collections.abc import Iterator
+from copy import copy
 
 from fx.core import arguments, blending
 from fx.core.canvas import Canvas
@@ -23,8 +24,17 @@ class Style:
         self.translucent = blend != "replace" and palette.rgba[:, 3].tobytes() != OPAQUE
         self._premultiplied: tuple[Shifts, bytes] | None = None
 
+    def zoomed(self, zoom: float) -> Style:
+        """A square is never drawn smaller than a pixel."""
+        size = max(round(self.size * zoom), 1)
+        if size == self.size:
+            return self
+        style = copy(self)
+        style.size = size
+        return style
+
     def blend_on(self, canvas: Canvas) -> str:
-        """Only "alpha" if there is alpha to blend by. Indices have none."""
+        """The blend that applies there. "alpha" needs alpha to blend by, and indices have none."""
         if self.blend == "alpha" and (canvas.indexed or not self.translucent):
             return "replace"
         return self.blend

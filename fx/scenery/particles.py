@@ -234,6 +234,7 @@ SCENES = {
         _vortex,
         4.2,
         features=frozenset({"drag", "fields"}),
+        version=2,  # The pull fades at its centre.
         suite=_HUNDRED_THOUSAND,
     ),
     "platforms": particle_scene(

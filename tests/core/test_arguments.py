@@ -112,7 +112,7 @@ BAD = {
         "tile_size": [0, 1.5, (8, 8)],
     },
     assign: {
-        "positions": [[(1, 1)] * 3, (NAN, 0), (2e9, 0), [(0, 0), (40_000, 0)]],
+        "positions": [[(1, 1)] * 3, (NAN, 0), (2e9, 0)],
         "velocities": [[(1, 1)] * 3, (1e30, 0), 5],
         "size": [(0, 1)],
         "blend": ["multiply"],
@@ -166,10 +166,6 @@ def test_nan_written_in_place_leaves_the_target_alone(blob_impl, name):
 def test_an_unknown_name_lists_the_valid_ones():
     with pytest.raises(ValueError, match=r"choose from auto, python-loops, .*cython-multilevel"):
         blobs(impl="cython")
-
-
-def test_far_off_particles_are_not_accepted(particle_impl):
-    assert particles(impl=particle_impl).add([(1e9, 0), (0, -40_000), (16_384, 0)], (0, 0)) == 1
 
 
 @pytest.mark.parametrize(

@@ -129,7 +129,7 @@ def test_a_copy_of_a_rung_has_its_facts(name, tmp_path):
         fx.register("mine")(type("Copy", (own,), {}))
     copy = CATALOGS[effect]["mine"]
     (role,) = [key for key, part in vars(copy).items() if getattr(part, "rung", "") == name]
-    new = (role, "name", "summary", "backend", "source", "parent", "change", "idea")
+    new = (role, "name", "summary", "backend", "source", "parent", "change", "idea", "chooses")
     assert copy == replace(rung, **{key: getattr(copy, key) for key in new})
     assert copy.parent == name
     assert battery.run(effect, "mine") is None

@@ -9,59 +9,79 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fx.particles.hits import Hits
-from fx.particles.physics import MAX_BOUNCES, RESTITUTION_BITS, TILE, Physics
+from fx.particles.engine.events import Events
+from fx.particles.physics import MAX_BOUNCES, RESTITUTION_BITS, Physics
 
 Array = NDArray[Any]
 X, Y = AXES = 0, 1
 
 
 class Surfaces:
-    def __init__(self, physics: Physics, hits: Hits) -> None:
-        self.physics, self.hits = physics, hits
+    def __init__(self, physics: Physics, events: Events) -> None:
+        self.physics, self.events = physics, events
         self.low = np.array([[physics.left], [physics.top]], float)
         self.high = np.array([[physics.right], [physics.bottom]], float)
         self.slack_low, self.slack_high = self.low - physics.slack, self.high + physics.slack
         self.corner = np.array(physics.tile_corner, float)[:, None]
+        self.rest_speeds, self.slow_speeds = map(
+            np.array, (physics.rest_speeds, physics.slow_speeds)
+        )
 
     def collide(self, start: Array, end: Array, velocity: Array) -> Array:
-        """Bounce `end` and `velocity` off whatever the moves cross. Return which landed."""
+        """Bounce `end` and `velocity` off whatever the moves cross. Return which rest."""
         within = (start >= self.slack_low) & (start <= self.slack_high)
         inside = within[X] & within[Y]
-        if self.physics.tiles:
+        if self.physics.traces:
             return self.trace(start, end, velocity, inside)
         forward = (end >= self.high) & inside
         crossed, unbounced = forward | (end < self.low) & inside, end.copy()
-        for axis in AXES:
+        resting = np.zeros(len(inside), bool)
+        for axis, other in (X, Y), (Y, X):
             if len(hit := crossed[axis].nonzero()[0]):
                 low, high = self.low.item(axis), self.high.item(axis)
-                onward = forward[axis].take(hit)
+                onward, first, last = (
+                    forward[axis].take(hit),
+                    start.take(hit, 1),
+                    unbounced.take(hit, 1),
+                )
                 edge = np.where(onward, high, low)
-                self.hits.extend(axis, start.take(hit, 1), unbounced.take(hit, 1))
-                place, velocity[axis][hit] = self.reflect(
-                    end[axis].take(hit), velocity[axis].take(hit), edge, onward
+                along = (last[other] - first[other]) * share_until(edge, first[axis], last[axis])
+                along = clamped(first[other] + along, self.low[other], self.high[other])
+                self.events.add_hits(axis, onward, edge, along)
+                place, velocity[axis][hit], rests = self.bounce(
+                    axis, last[axis], velocity[axis].take(hit), edge, onward
                 )
                 end[axis][hit] = clamped(place, low, high - self.physics.inset)
-        return np.asarray(forward[Y])
+                resting[hit] |= rests
+        return resting
 
-    def reflect(
-        self, end: Array, velocity: Array, edge: Array, forward: Array
-    ) -> tuple[Array, Array]:
-        overshoot = self.damped(np.abs(end - edge))
-        speed = np.minimum(self.damped(np.abs(velocity)), self.physics.max_speed)
-        rebound = np.where(forward, -np.maximum(overshoot, self.physics.inset), overshoot)
-        return edge + rebound, np.where(forward, -speed, speed)
+    def bounce(
+        self, axis: int, end: Array, velocity: Array, edge: Array, forward: Array
+    ) -> tuple[Array, Array, Array]:
+        """Mirror moves that passed `edge`, and damp them. Also return which particles rest."""
+        physics, depth, speed = self.physics, np.abs(end - edge), np.abs(velocity)
+        rebound, leaving = self.damped(depth), np.minimum(self.damped(speed), physics.max_speed)
+        side = forward.view(np.uint8)
+        if (slow := speed < self.slow_speeds[axis].take(side)).any():
+            step = speed // (1 << physics.fine_bits) if physics.fixed else speed
+            np.minimum(rebound, np.maximum(step - depth, 0), out=rebound, where=slow)
+        place = edge + np.where(forward, -np.maximum(rebound, physics.inset), rebound)
+        rests = leaving < self.rest_speeds[axis].take(side)
+        return place, np.where(forward, -leaving, leaving), rests
 
     def damped(self, values: Array) -> Array:
         if self.physics.fixed:
-            return values.astype(np.int64) * int(self.physics.restitution) >> RESTITUTION_BITS
+            return np.asarray(
+                np.floor(values * (self.physics.restitution / (1 << RESTITUTION_BITS)))
+            )
         return values * self.physics.restitution
 
     def tile_of(self, places: Array) -> Array:
         return np.asarray(np.floor((places - self.corner) / self.physics.tile_size))
 
     def is_solid(self, tile: Array) -> Array:
-        assert self.physics.tiles
+        if self.physics.tiles is None:
+            return np.zeros(tile.shape[1], bool)
         solid = self.physics.tiles.solid
         rows, columns = solid.shape
         on_level = (tile[X] >= 0) & (tile[X] < columns) & (tile[Y] >= 0) & (tile[Y] < rows)
@@ -69,9 +89,9 @@ class Surfaces:
         return np.asarray(solid.take(flat) & on_level)
 
     def may_meet_tile(self, start: Array, end: Array) -> Array:
-        tile = self.tile_of(end)
-        crossed = np.abs(tile - self.tile_of(start))
-        return np.asarray((crossed[X] + crossed[Y] > 1) | self.is_solid(tile))
+        first, last = self.tile_of(start), self.tile_of(end)
+        crossed = np.abs(last - first).sum(axis=0)
+        return np.asarray((crossed > 1) | self.is_solid(first) | self.is_solid(last))
 
     def trace(self, start: Array, end: Array, velocity: Array, inside: Array) -> Array:
         """Follow moves from tile to tile, so that none is jumped over at any speed."""
@@ -82,10 +102,12 @@ class Surfaces:
         )
         at = clamped(start, wall_low, wall_high - inset)
         tile = self.tile_of(at)
-        for axis in Y, X:  # A particle exactly on the top or left face of a solid is outside it.
-            on_face = (at[axis] == self.corner[axis] + tile[axis] * size) & self.is_solid(tile)
-            tile[axis] -= on_face & ~self.is_solid(tile - np.eye(2)[:, [axis]])
-        bounces, landed = np.zeros(len(inside), int), np.zeros(len(inside), bool)
+        # A point on the top or left edge of a solid tile is in a free tile that it touches, if any.
+        on_edge = at == self.corner + tile * size
+        for way in ([[0], [1]], [[1], [0]], [[1], [1]]) if on_edge.any() else ():
+            touched = tile - on_edge * way
+            tile = np.where(self.is_solid(tile) & ~self.is_solid(touched), touched, tile)
+        bounces, resting = np.zeros(len(inside), int), np.zeros(len(inside), bool)
         going = np.arange(len(inside))
         while len(going):
             here, goal, now = at[:, going], end[:, going], tile[:, going]
@@ -105,22 +127,23 @@ class Surfaces:
             blocked = (along & (edge == wall)).any(axis=0)
             blocked |= self.is_solid(beyond) & ~self.is_solid(now)
             tile[:, going] = np.where(blocked, now, beyond)
-            self.hits.extend(TILE, here[:, blocked], here[:, blocked])
-            axes, which = (along & blocked).nonzero()
-            hit = axes, going[which]
-            end[hit], velocity[hit] = self.reflect(
-                end[hit], velocity[hit], edge[axes, which], forward[axes, which]
-            )
-            landed[going] |= blocked & along[Y] & forward[Y]
+            for axis, other in (X, Y), (Y, X):
+                if len(which := (along[axis] & blocked).nonzero()[0]):
+                    hit, onward, met = going[which], forward[axis, which], edge[axis, which]
+                    beside = np.minimum(here[other, which], high[other, which] - inset)
+                    self.events.add_hits(axis, onward, met, beside)
+                    end[axis, hit], velocity[axis, hit], resting[hit] = self.bounce(
+                        axis, end[axis, hit], velocity[axis, hit], met, onward
+                    )
             bounces[going] += blocked
-            spent = bounces[going] == MAX_BOUNCES
+            spent = resting[going] | (bounces[going] == MAX_BOUNCES)
             end[:, going[spent]] = (
                 np.floor(here[:, spent]) if self.physics.fixed else here[:, spent]
             )
             going = going[leaving & ~spent]
         high = np.minimum(self.corner + (tile + 1) * size, wall_high)
         np.minimum(end, high - inset, out=end, where=bounces > 0)
-        return landed
+        return resting
 
 
 def clamped(values: Array, low: Array | float, high: Array | float) -> Array:

@@ -21,14 +21,24 @@ Array = NDArray[Any]
 
 
 class ParticleKernel(Kernel):
-    """The numpy kernel. To race an idea of your own, subclass it and replace `tick` or `draw`."""
+    """The numpy kernel. To race an idea of your own, subclass it and replace `tick` or `draw`.
+
+    fx makes it, and gives it the `pool`, `physics` and `style` that its methods read.
+
+    Examples
+    --------
+    >>> import fx
+    >>> class Mine(fx.ParticleKernel):
+    ...     def compact(self):
+    ...         return self.pool.squeeze()
+    """
 
     _surfaces: Surfaces | None = None
 
     @property
     def surfaces(self) -> Surfaces:
         if self._surfaces is None or self._surfaces.physics is not self.physics:
-            self._surfaces = Surfaces(self.physics, self.hits)
+            self._surfaces = Surfaces(self.physics, self.events)
         return self._surfaces
 
     def chunks(self, length: int = CHUNK) -> Iterator[tuple[Array, Array]]:
@@ -56,11 +66,11 @@ class ParticleKernel(Kernel):
                 motion[2:] -= motion[2:] * np.int64(physics.drag) + forces[2] >> DRAG_BITS
             elif physics.drag:
                 motion[2:] -= motion[2:] * physics.drag
-            start = motion[:2].copy() if physics.tiles else None
+            start = motion[:2].copy() if physics.traces else None
             motion[:2] += self.steps(motion[2:])
             heat -= cooling
             events = (x < left) | (x >= right) | (y < top) | (y >= bottom) | (heat == 0)
-            if start is not None:
+            if start is not None and physics.tiles:
                 events |= self.surfaces.may_meet_tile(start, motion[:2])
             if len(indices := events.nonzero()[0]):
                 deaths += self.resolve(motion, life, indices, start, stuck)
@@ -78,7 +88,7 @@ class ParticleKernel(Kernel):
         starts: Array | None = None,
         stuck: Array | None = None,
     ) -> int:
-        """Bounce or bury these few, and keep those already dead from drifting."""
+        """Bounce, stop or kill these few, and keep those already dead from drifting."""
         physics = self.physics
         alive = life[1].take(indices) != 0
         motion[:, indices[~alive]] = 0
@@ -90,7 +100,6 @@ class ParticleKernel(Kernel):
         if physics.fixed:
             few[:2] = start + step  # As it is before int32 wraps.
         resting = self.surfaces.collide(start, few[:2], few[2:])
-        resting &= np.abs(few[3]) < physics.rest_speed
         first_x, first_y, last_x, last_y = physics.range_box
         dead = (few[0] < first_x) | (few[0] > last_x) | (few[1] < first_y) | (few[1] > last_y)
         dead |= life[0].take(indices) == 0
@@ -98,6 +107,7 @@ class ParticleKernel(Kernel):
             few[2:, resting], stuck[indices[resting]] = 0, True
         else:
             dead |= resting
+        self.events.add_deaths(*few[:2, dead])
         motion[:, indices] = few * ~dead
         life[:, indices[dead]] = 0
         return int(np.count_nonzero(dead))

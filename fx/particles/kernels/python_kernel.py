@@ -21,7 +21,7 @@ class PythonKernel(Kernel):
 
     def tick(self, forces: Forces) -> int:
         gravity_x, gravity_y, drag_dither = forces
-        physics, surfaces = self.physics, Surfaces(self.physics, self.hits)
+        physics, surfaces = self.physics, Surfaces(self.physics, self.events)
         drag: Any = physics.drag
         fixed, fine_bits, step_dither = physics.fixed, physics.fine_bits, physics.step_dither
         tiles, stuck = physics.tiles, None if self.pool.stuck is None else self.pool.stuck.data
@@ -56,27 +56,29 @@ class PythonKernel(Kernel):
                 tiles and surfaces.may_meet_tile(from_x, from_y, x, y)
             ):
                 end, velocity = [x, y], [vx, vy]
-                landed = surfaces.collide([from_x, from_y], end, velocity)
+                resting = surfaces.collide([from_x, from_y], end, velocity)
                 (x, y), (vxs[i], vy) = end, velocity
-                resting = landed and abs(vy) < physics.rest_speed
                 if resting and physics.sticks and stuck:
                     vxs[i], vy, stuck[i] = 0, 0, True
-                elif resting or not (first_x <= x <= last_x and first_y <= y <= last_y):
-                    x = y = heat = 0
-            xs[i], ys[i], vys[i], heats[i] = x, y, vy, heat
-            if not heat:
-                coolings[i] = 0
+                elif resting:
+                    heat = 0
+                if not (first_x <= x <= last_x and first_y <= y <= last_y):
+                    heat = 0
+            if heat:
+                xs[i], ys[i], vys[i], heats[i] = x, y, vy, heat
+            else:
+                heats[i] = coolings[i] = 0
                 deaths += 1
+                self.events.add_death(x, y)
         return deaths
 
     def compact(self) -> int:
         columns = self.columns()
         alive = columns[-1].tolist()
-        # Gathered before any is written, so that an interruption cannot mix particles up.
-        survivors = [array(column.format, list(compress(column, alive))) for column in columns]
-        for column, kept in zip(columns, survivors, strict=True):
+        for column in columns:
+            kept = array(column.format, list(compress(column, alive)))
             column[: len(kept)] = kept
-        return len(survivors[0])
+        return len(kept)
 
     def draw(self, canvas: Canvas, left: int, top: int) -> None:
         _, _, width, height = canvas.rect

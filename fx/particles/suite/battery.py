@@ -101,6 +101,12 @@ def _field(impl: str) -> Iterator[Shot]:
     yield from _watch(particles)
 
 
+def _turbulence(impl: str) -> Iterator[Shot]:
+    particles = _scatter(impl, speed=30)
+    particles.turbulence(150, scale=20)
+    yield from _watch(particles)
+
+
 def _tiles(impl: str) -> Iterator[Shot]:
     particles = _scatter(impl, gravity=(0, 400), rest_speed=0, speed=200)
     particles.tiles = Tiles(np.arange(7 * 11).reshape(7, 11) % 5 == 0, 6)
@@ -131,6 +137,14 @@ BATTERY = [
     Check("rising through the floor from below", ["floor", "one-way"], _born_outside),
     Check("gravity that changes", ["gravity"], _new_rules),
     Check("a field", ["fields"], _field),
+    Check("turbulence", ["fields"], _turbulence),
+    Check(
+        "coming to rest on a wall and the ceiling",
+        ["gravity", "walls", "stick", "any-rest"],
+        partial(_rule, gravity=(-400, -300), walls=True, rest_speed=80, at_rest="stick"),
+    ),
+    Check("dying at a hit", ["walls", "at_hit"], partial(_rule, walls=True, at_hit="die")),
+    Check("sticking at a hit", ["walls", "at_hit"], partial(_rule, walls=True, at_hit="stick")),
     Check("bouncing off tiles", ["gravity", "tiles"], _tiles),
     Check(
         "sticking",

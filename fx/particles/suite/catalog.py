@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from fx.core.cpu import load_kernels
 from fx.particles.features import ALL_FEATURES
@@ -16,6 +16,7 @@ from fx.particles.kernels.sprites import records as sprites
 from fx.particles.record import ParticleImplementation, PoolKind
 
 KERNELS = Path(__file__).parents[1] / "kernels"
+ENGINE, TUNED = "fx/particles/engine", "fx/particles/kernels/tuned"
 TWO_PASSES = "move all, then draw all"
 ONE_PASS = "move and draw in one pass"
 IN_BANDS = "move and draw in one pass, sorted into bands"
@@ -26,6 +27,8 @@ POOLS: dict[PoolKind, str] = {
     "dynamic": "a pool that follows the live count",
 }
 FASTEST = "cython-fixed-dynamic"
+#: What "auto" runs while a level is too wide for fixed point.
+FASTEST_WIDE = "cython-float-dynamic"
 
 TunedKernel = load_kernels("fx.particles.kernels.tuned.cython_kernel").CythonKernel
 BACKENDS: dict[str, dict[str, Any]] = {
@@ -33,38 +36,84 @@ BACKENDS: dict[str, dict[str, Any]] = {
     "numpy": {"kernel": ParticleKernel, "source": KERNELS / "numpy_kernel.py"},
     "cython": {
         "kernel": TunedKernel,
-        "source": KERNELS / "tuned/points.pxd",
+        "source": KERNELS / "tuned/cython_kernel.pyx",
         "algorithm": IN_BANDS,
         "layout": "arrays",
     },
+}
+#: The functions in which each backend's number formats differ.
+BY_FORMAT = {
+    "python": ("PythonKernel.tick",),
+    "numpy": ("ParticleKernel.tick", "ParticleKernel.whole"),
+    "cython": (f"{ENGINE}/motion.pxd:accelerated", f"{ENGINE}/broad_phase.pxd:whole_pixel"),
 }
 #: Each backend's four records hang from one, which has this parent and this change.
 ROOTS = {
     "python-float-static": (
         "python-inline",
         "Keep each field in a typed array, instead of an object for each particle.",
+        (),
     ),
     "numpy-float-static": (
         "python-float-static",
         "Work on whole arrays with numpy, in float32, instead of a particle at a time.",
+        (),
     ),
     "cython-fixed-static": (
         "cython-prefetch",
-        "Sort scattered particles into bands of the picture that fit in the cache, and draw those.",
+        "Sort scattered particles into bands, each a part of the picture that fits in the cache.",
+        ("CythonKernel.sweep_in_bands", f"{TUNED}/bands.pxd:append"),
     ),
 }
-#: The tuned kernel's switches, in the order that the ladder turns them on.
-SWITCHES = {
-    "vector_draw": ("cython-vector-move", "plain drawing, after a branch-free vector move"),
-    "one_pass": ("cython-vector-draw", "vector loops to move, then to draw"),
-    "prefetch": ("cython-one-pass", "moving and drawing in one pass"),
-    "bands": ("cython-prefetch", "one pass, fetching pixels ahead"),
-}
-SWITCH_CHANGES = [
-    "Move several particles at once with no branch, and go back only for the few that met a wall.",
-    "Find several particles' pixels at once, and store the unseen ones aside instead of testing.",
-    "Draw each particle just after moving it, so that arithmetic fills the waits for memory.",
-    "Ask for each pixel's memory a little before writing it, in a picture too large for the cache.",
+
+
+class Switch(NamedTuple):
+    """A switch of the tuned kernel, and the last rung that has it off."""
+
+    argument: str
+    name: str
+    summary: str
+    change: str
+    chooses: tuple[str, ...]
+
+
+#: In the order that the ladder turns them on.
+SWITCHES = [
+    Switch(
+        "vector_draw",
+        "cython-vector-move",
+        "plain drawing, after a branch-free vector move",
+        "Move several particles at once, with no branch, and go back for the few that met a wall.",
+        (f"{ENGINE}/motion.pxd:move_columns", f"{ENGINE}/motion.pxd:tick_block"),
+    ),
+    Switch(
+        "no_copy",
+        "cython-vector-draw",
+        "vector loops to move, then to draw",
+        "Find several particles' pixels at once, and store the unseen aside instead of testing.",
+        (f"{TUNED}/points.pxd:locate", f"{TUNED}/points.pxd:store_points"),
+    ),
+    Switch(
+        "one_pass",
+        "cython-no-copy",
+        "drawn between ticks straight from the pool",
+        "Extrapolate each block as it is drawn, instead of copying the whole pool between ticks.",
+        ("to_draw", "show"),
+    ),
+    Switch(
+        "prefetch",
+        "cython-one-pass",
+        "moving and drawing in one pass",
+        "Draw each block just after moving it, while it is still in the nearest cache.",
+        ("CythonKernel.sweep",),
+    ),
+    Switch(
+        "bands",
+        "cython-prefetch",
+        "one pass, fetching pixels ahead",
+        "Ask for each pixel's memory ahead of time, in a picture too large for the cache.",
+        (f"{TUNED}/points.pxd:store_points",),
+    ),
 ]
 
 
@@ -87,14 +136,23 @@ def _descent(backend: str, numbers: str, pool: str) -> dict[str, Any]:
     """The parent, the change and the idea of a record named by these three."""
     if pool == "dynamic":
         change = "Let the pool grow and shrink with the number of live particles."
-        return {"parent": f"{backend}-{numbers}-static", "change": change, "idea": "dynamic pool"}
+        chooses = tuple(
+            f"fx/particles/pool.pyx:Pool.{name}" for name in ("reserve", "count_deaths")
+        )
+        parent = f"{backend}-{numbers}-static"
+        return {"parent": parent, "change": change, "idea": "dynamic pool", "chooses": chooses}
     if (name := f"{backend}-{numbers}-{pool}") in ROOTS:
-        return dict(zip(("parent", "change"), ROOTS[name], strict=True))
+        return dict(zip(("parent", "change", "chooses"), ROOTS[name], strict=True))
+    switch: dict[str, Any] = {"chooses": BY_FORMAT[backend]}
     if numbers == "fixed":
         change = "Compute in 16.16 fixed point instead of floating point."
-        return {"parent": f"{backend}-float-static", "change": change, "idea": "fixed point"}
+        return switch | {
+            "parent": f"{backend}-float-static",
+            "change": change,
+            "idea": "fixed point",
+        }
     change = "Go back from fixed point to float32."
-    return {"parent": f"{backend}-fixed-static", "change": change}
+    return switch | {"parent": f"{backend}-fixed-static", "change": change}
 
 
 def _named_by_format_and_pool() -> Iterator[ParticleImplementation]:
@@ -106,24 +164,22 @@ def _named_by_format_and_pool() -> Iterator[ParticleImplementation]:
 
 def _switch_rungs() -> Iterator[ParticleImplementation]:
     """Each has its switch off, and all the later ones."""
-    parent, switches = "cython-plain-fixed", list(SWITCHES)
-    for rung, ((name, summary), change) in enumerate(
-        zip(SWITCHES.values(), SWITCH_CHANGES, strict=True)
-    ):
-        off = dict.fromkeys(switches[rung:], False)
+    parent = "cython-plain-fixed"
+    for rung, switch in enumerate(SWITCHES):
+        off = {later.argument: False for later in SWITCHES[rung:]}
         yield _whole(
             "cython",
             "i",
             "static",
-            name=name,
-            summary=summary,
+            name=switch.name,
+            summary=switch.summary,
             kernel=partial(TunedKernel, **off),
-            source=KERNELS / "tuned" / ("points.pxd" if rung else "motion.pxd"),
             algorithm=TWO_PASSES if "one_pass" in off else ONE_PASS,
             parent=parent,
-            change=change,
+            change=switch.change,
+            chooses=switch.chooses,
         )
-        parent = name
+        parent = switch.name
 
 
 CATALOG = {

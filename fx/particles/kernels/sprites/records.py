@@ -41,6 +41,7 @@ def records(catalog: Mapping[str, ParticleImplementation]) -> list[ParticleImple
             "needs": frozenset({"looks"}),
             "source": HERE / source,
             "idea": None,
+            "chooses": (),
         }
         return replace(catalog[MOVERS[backend]], name=name, **usual | facts)
 

@@ -1,6 +1,6 @@
 # Writing particles' pixels in Cython.
 
-from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int16_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from fx.core.blending cimport add_byte, add_layer, add_word, common_bits, over_layer, over_word
@@ -11,7 +11,7 @@ from fx.core.compiler cimport (
     prefetch,
     unlikely,
 )
-from fx.particles.kernels.tuned.motion cimport pixel_of
+from fx.particles.engine.broad_phase cimport whole_pixel
 from fx.particles.pool cimport Columns
 from fx.core.canvas cimport Pixels, get_bytes, put_bytes
 
@@ -31,6 +31,11 @@ cdef enum Blend:
 # Passed as a constant, so that each gets a loop of its own.
 cdef enum Ink:
     SET_WORD, ADD_WORD, OVER_WORD, SET_INDEX, ADD_INDEX, SET_BYTES, ADD_BYTES, OVER_BYTES
+
+
+cdef inline uint16_t pixel_of(coord place) noexcept nogil:
+    """Modulo 2**16, which fits twice as many to an instruction."""
+    return <uint16_t>whole_pixel(place)
 
 
 cdef inline Ink ink_for(const Pixels *pixels, Blend blend) noexcept nogil:

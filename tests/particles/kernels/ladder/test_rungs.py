@@ -48,7 +48,7 @@ def test_the_suites_scenes(scene, metric):
 @pytest.mark.parametrize("scene", ["fountain", "blood", "explosion"])
 def test_the_classic_never_moves_a_particle_to_another_slot(scene):
     particles = fx.create(scene, "cython-classic", count=600)
-    structs, reused = particles._simulation.kernel.pool.structs, 0
+    structs, reused = particles._state.kernel.pool.structs, 0
     for _ in range(400):
         before = structs.copy()
         particles.step(1 / 60)

@@ -1,0 +1,43 @@
+from typing import Any, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fx.core.threads import ThreadLimit
+from fx.particles.engine.events import Events
+from fx.particles.kernel import Kernel
+from fx.particles.physics import Physics
+from fx.particles.record import ParticleImplementation
+from fx.particles.settings import Settings
+from fx.particles.style import Style
+
+@final
+class State:
+    record: ParticleImplementation
+    settings: Settings
+    kernel: Kernel
+    physics: Physics
+    capacity: int
+    widened: bool
+    nbytes: int
+    def __new__(
+        cls,
+        record: ParticleImplementation,
+        settings: Settings,
+        style: Style,
+        thread_limit: ThreadLimit,
+        capacity: int,
+        automatic: bool,
+    ) -> State: ...
+    def __len__(self) -> int: ...
+    def step_events(self) -> Events: ...
+    def positions(self) -> NDArray[np.float64]: ...
+    def velocities(self) -> NDArray[np.float64]: ...
+    def ages(self) -> NDArray[np.float64]: ...
+    def set_positions(self, positions: Any) -> None: ...
+    def set_velocities(self, velocities: Any) -> None: ...
+    def kill(self, mask: NDArray[np.bool_]) -> None: ...
+    def clear(self) -> None: ...
+    def configure(self, settings: Settings) -> None: ...
+    def save(self) -> tuple[Any, ...]: ...
+    def load(self, frame: Any, pool: Any, newborn: Any, events: Any) -> None: ...

@@ -1,1 +1,0 @@
-# Everything here is for other compiled modules: see launch.pxd.
