@@ -87,7 +87,8 @@ def _remark(standings: Standings, workload: str, rung: Rung) -> str:
     """Why a rung's gain is not simply that of one change to the same work."""
     if not rung.base:
         return ""
-    remarks = [standings.caveat(workload, rung.timing.impl, rung.base.impl)]
+    metric = "cold" if standings.timings(workload, "cold") else "frame"
+    remarks = [standings.caveat(workload, rung.timing.impl, rung.base.impl, metric)]
     if rung.between:
         remarks.append(f"includes the changes of {', '.join(rung.between)}")
     if not rung.record.exact and standings.is_exact(workload, rung.base.impl):

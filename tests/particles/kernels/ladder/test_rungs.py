@@ -8,9 +8,12 @@ import pytest
 
 import fx
 from fx.measure.referee import Referee
+from fx.measure.results import Run
+from fx.measure.standings import Standings
 from fx.measure.timing import Trial
 from fx.measure.workloads import Workload
 from fx.particles.kernels.ladder.records import RECORDS
+from fx.particles.suite.catalog import CATALOG
 
 RUNGS = [record.name for record in RECORDS]
 
@@ -82,3 +85,14 @@ def test_the_classic_draws_what_has_come_to_rest_but_stops_moving_it(name):
 def test_more_than_a_rung_can_do_is_refused_by_name(name):
     with pytest.raises(ValueError, match=f"{name} cannot do drag"):
         fx.Particles((40, 30), drag=1, impl=name)
+
+
+@pytest.mark.parametrize(
+    ("name", "converts"),
+    [("python-float-static", True), ("cython-squeezed", True), ("cython-plain-fixed", False)],
+)
+def test_a_gain_that_includes_converting_the_pool_says_so(name, converts):
+    standings = Standings(Run(date="", machine={}, measurements=[]))
+    pair = "fountain 320x200 n=10000", name, CATALOG[name].parent
+    assert ("convert" in standings.caveat(*pair, "cold")) == converts
+    assert standings.caveat(*pair, "frame") == ""
