@@ -151,6 +151,14 @@ def goo_of_2_000(radii=False, colors=False, subpixel=False):
     return per_call(partial(goo.draw, surface(HD)), 3)
 
 
+def zoomed_goo(count, radius, changing):
+    """A new zoom needs a new table, which costs most when few large drops share it."""
+    places = np.random.default_rng(0).uniform((0, 0), HD, (count, 2))
+    goo, screen = fx.Goo(HD, places, radius, threads=1), surface(HD)
+    zooms = cycle((0.99, 1.01) if changing else (1.01,))
+    return per_call(lambda: goo.draw(screen, zoom=next(zooms)), 4)
+
+
 def making_an_equal_look():
     particles = _particles()
 
@@ -195,6 +203,10 @@ TARGETS = {
     "2,000 drops of goo, mixed radii": partial(goo_of_2_000, radii=True),
     "2,000 drops of goo, subpixel": partial(goo_of_2_000, subpixel=True),
     "2,000 drops of goo, a colour each": partial(goo_of_2_000, colors=True),
+    "2,000 drops of goo, steady zoom": partial(zoomed_goo, 2_000, 24, changing=False),
+    "2,000 drops of goo, changing zoom": partial(zoomed_goo, 2_000, 24, changing=True),
+    "40 large drops of goo, steady zoom": partial(zoomed_goo, 40, 150, changing=False),
+    "40 large drops of goo, changing zoom": partial(zoomed_goo, 40, 150, changing=True),
     "step of 200 emitters": step_of_200_emitters,
     "stopping 20,000 of 40,000 emitters": stopping_half_of_40_000,
     "emit of one particle": emitting_one,

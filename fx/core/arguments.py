@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fx.core.checks import is_finite_array
 from fx.core.checks import number as number
 from fx.core.checks import offset as offset
 from fx.core.checks import pair as pair
@@ -23,12 +24,14 @@ type Range = float | Iterable[float]
 
 
 def whole(name: str, value: Any, low: int, high: float = math.inf) -> int:
+    """An int from `low` to `high`."""
     if not number(name, value, low, high).is_integer():
         raise ValueError(f"{name} must be a whole number, not {value}")
     return int(value)
 
 
 def place(name: str, value: Any) -> tuple[float, float]:
+    """An x and a y."""
     return pair(name, value, -MAX_COORDINATE, MAX_COORDINATE)
 
 
@@ -58,6 +61,7 @@ def span(
 
 
 def size(value: Any) -> tuple[int, int]:
+    """A frame's width and height."""
     width, height = pair("size", value)
     return whole("size", width, 1, MAX_SIDE), whole("size", height, 1, MAX_SIDE)
 
@@ -81,9 +85,14 @@ def points(name: str, value: Any, most: int) -> NDArray[np.float64]:
 
 
 def each(name: str, value: Any, shape: tuple[int, ...]) -> NDArray[np.float64]:
-    """A read-only array of `shape`, from one value per item or one for them all."""
+    """An array of `shape`, from one value per item or one for them all.
+
+    It may share memory with `value`, or be read-only, so copy it before you write to it.
+    """
     array = numeric(name, value)
-    if array.shape not in (shape, shape[1:]) and not array.size == shape[0] == 0:
+    if array.shape == shape:
+        return _finite(name, array)
+    if array.shape != shape[1:] and not array.size == shape[0] == 0:
         one = "one number" if len(shape) == 1 else "one pair"
         raise ValueError(f"{name} must be {one} or have shape {shape}, not {array.shape}")
     return np.broadcast_to(_finite(name, array), shape) if array.size else np.empty(shape)
@@ -102,6 +111,8 @@ def numeric(name: str, value: Any, kinds: str = "iuf") -> NDArray[Any]:
 
 
 def _finite(name: str, array: NDArray[Any]) -> NDArray[np.float64]:
+    if is_finite_array(array):
+        return array
     array = np.require(array, np.float64, "A")
     if not np.isfinite(array).all():
         raise ValueError(f"{name} must be finite, but holds NaN or infinity")

@@ -7,9 +7,13 @@ from numbers import Real
 
 import numpy as np
 
+from cpython.buffer cimport PyBUF_ANY_CONTIGUOUS, PyBuffer_Release, PyObject_GetBuffer
 from cpython.object cimport PyObject_GenericSetAttr
 from libc.math cimport INFINITY, isfinite
+from libc.stdint cimport uint64_t
 
+cdef object FLOAT64 = np.dtype(np.float64)
+cdef uint64_t EXPONENT_ONE = 1ULL << 52, EXPONENT = 0x7FFULL << 52  # of a float64
 cdef double LARGEST_OFFSET = 1e18  # No finite position minus this can overflow.
 cdef double LARGEST_ZOOM = 64
 
@@ -54,6 +58,23 @@ def offset(value):
 def zoom(value):
     """The factor by which `draw` magnifies."""
     return number("zoom", value, 1 / LARGEST_ZOOM, LARGEST_ZOOM)
+
+
+def is_finite_array(array):
+    """Whether an array is of contiguous float64, with no NaN or infinity.
+
+    Games pass such arrays on every frame, and numpy takes microseconds to find as much.
+    """
+    if array.dtype is not FLOAT64 or not (flags := array.flags).forc or not flags.aligned:
+        return False
+    cdef Py_buffer view
+    cdef uint64_t carries = 0
+    cdef Py_ssize_t i
+    PyObject_GetBuffer(array, &view, PyBUF_ANY_CONTIGUOUS)
+    for i in range(view.len // 8):  # Only an exponent of all ones carries into the top bit.
+        carries |= ((<const uint64_t *>view.buf)[i] & EXPONENT) + EXPONENT_ONE
+    PyBuffer_Release(&view)
+    return not carries >> 63
 
 
 def set_known_attribute(self, str name, value):

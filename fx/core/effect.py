@@ -1,4 +1,4 @@
-"""The one interface."""
+"""The interface that blobs, particles and goo share."""
 
 import copy
 from abc import ABC, abstractmethod
@@ -20,7 +20,28 @@ type Target = "NDArray[np.uint8] | NDArray[np.uint32] | pygame.Surface"
 
 
 class Effect(ABC):
-    """Something that moves with `step` and appears with `draw`."""
+    """The base of `Blobs`, `Particles` and `Goo`: it moves with `step` and appears with `draw`.
+
+    An effect can be copied, pickled, and shared by threads, which take turns. Setting an attribute
+    that it does not have raises AttributeError.
+
+    Parameters
+    ----------
+    size : (int, int)
+        Width and height of the targets that it draws on, up to 8,192 px.
+    palette : str or sequence of colours
+        A palette's name, or 1 to 256 colours to blend between.
+    threads : int or None
+        The most threads to use. With None they are used only where they surely pay.
+
+    Examples
+    --------
+    >>> import fx
+    >>> frame = np.zeros((200, 320, 3), np.uint8)
+    >>> for effect in fx.create("blobs"), fx.create("fountain"), fx.create("goo"):
+    ...     effect.step(1 / 60)
+    ...     effect.draw(frame)
+    """
 
     #: The attributes that a copy or a pickle leaves out, and `_rebuild` makes again.
     _REBUILT: ClassVar[tuple[str, ...]] = ()
@@ -79,19 +100,35 @@ class Effect(ABC):
     @property
     @abstractmethod
     def nbytes(self) -> int:
-        """Memory held now: tables, pools and scratch."""
+        """Bytes held now: state, tables and scratch."""
 
     @abstractmethod
     def step(self, dt: float = 1 / 60) -> None:
-        """Advance by `dt` seconds."""
+        """Advance the effect in time.
+
+        Parameters
+        ----------
+        dt : float
+            Seconds, at least 0.
+        """
 
     @abstractmethod
-    def draw(self, target: Target) -> None:
-        """Draw in place on a numpy array or a pygame Surface of the effect's size."""
+    def draw(self, target: Target, offset: arguments.Pair = (0, 0), zoom: float = 1) -> None:
+        """Draw the effect in place.
+
+        Parameters
+        ----------
+        target : pygame.Surface or numpy.ndarray
+            Of the effect's size.
+        offset : (float, float)
+            The point that appears at the top left corner.
+        zoom : float
+            From 1/64 to 64. The point q appears at (q - offset) * zoom.
+        """
 
     @abstractmethod
     def __len__(self) -> int:
-        """The number of charges, or of live particles."""
+        """The number of charges, live particles or drops."""
 
     def __repr__(self) -> str:
         width, height = self.size

@@ -5,7 +5,7 @@ import threading
 import weakref
 from _thread import RLock
 
-PATIENCE = 0.05  # seconds
+TIMEOUT = 0.05  # seconds to wait for one lock while holding others
 
 _locks: weakref.WeakSet[RLock] = weakref.WeakSet()
 _listing = threading.RLock()
@@ -25,7 +25,7 @@ def _hold_all() -> None:
     while True:
         _listing.acquire()
         for lock in list(_locks):
-            if not lock.acquire(timeout=PATIENCE):
+            if not lock.acquire(timeout=TIMEOUT):
                 break
             _held.append(lock)
         else:

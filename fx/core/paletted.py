@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def share_palette(surface: pygame.Surface, palette: Palette, overwriting: bool) -> bool:
-    """Give the Surface this palette, unless that would recolour a pixel. Say if it has it now."""
+    """Give the Surface this palette, unless that would recolour a pixel. Return whether it did."""
     whole, colors = surface.get_abs_parent(), palette.for_surface
     covered = overwriting and surface.get_clip().size == whole.get_size()
     if not covered and list(whole.get_palette()) != colors:

@@ -12,10 +12,10 @@ from fx.core.blending cimport (
     over_layer,
     over_word,
     premultiplied,
-    scaled_word,
+    scaled,
 )
 from fx.core.canvas cimport Canvas, Pixels, get_bytes, put_bytes
-from fx.core.compiler cimport always_inline_void
+from fx.core.compiler cimport always_inline_void, unaliased
 
 cdef enum:
     RUN = 16  # pixels that are skipped, stored or blended together
@@ -29,7 +29,7 @@ cdef enum:
 
 @cython.final
 cdef class Brush:
-    """A canvas and a palette.
+    """Paints levels on a canvas, through a palette.
 
     blends       the target has colours; otherwise it takes the levels as they are
     leaves_gaps  level 0 changes nothing, so empty space need not be painted
@@ -37,49 +37,74 @@ cdef class Brush:
     in_words     its rows are contiguous 32-bit pixels
     """
 
-    def __cinit__(self, Canvas canvas not None, const uint8_t[:, ::1] rgba not None):
-        self.canvas, self.pixels = canvas, canvas.pixels
+    def draw(self, kernel, target, tuple size, palette):
+        """Have a kernel draw a frame on the target with this brush."""
+        cdef Canvas canvas = Canvas.__new__(Canvas, target, size, palette, 1, True)
         cdef const Pixels *pixels = &self.pixels
-        self.top, self.bottom = pixels.top, pixels.top + pixels.height
-        self.blends = pixels.depth > 1
-        if not self.blends:
-            return
-        self.layer, self.in_words = pixels.opaque != 0, pixels.words and pixels.pixel_stride == 4
+        self.canvas, self.pixels = canvas, canvas.pixels
+        try:
+            self.top, self.bottom = pixels.top, pixels.top + pixels.height
+            self.blends, self.layer = pixels.depth > 1, pixels.opaque != 0
+            self.in_words = pixels.words and pixels.pixel_stride == 4
+            if self.blends and canvas.colors is not self.colors:
+                self.make_inks(palette.rgba)
+            self.leaves_gaps = self.blends and self.visible_from > 0
+            kernel.draw(self)
+        finally:
+            self.canvas, self.top, self.bottom = None, 0, 0
+            canvas.close()
+
+    cdef int make_inks(self, const uint8_t[:, ::1] rgba) except -1:
+        cdef const Pixels *pixels = &self.pixels
         self.alpha_shift = ALL_SHIFTS - pixels.shifts[0] - pixels.shifts[1] - pixels.shifts[2]
+        cdef uint32_t color
         cdef int level
         for level in range(256):
+            self.alphas[level] = rgba[level, 3] * 0x01010101u
+            color = pixels.colors[level] & ~pixels.alpha_mask
             self.inks[level] = premultiplied(
-                pixels.colors[level] & ~pixels.alpha_mask | <uint32_t>rgba[level, 3] << self.alpha_shift,
-                self.alpha_shift,
+                color | <uint32_t>rgba[level, 3] << self.alpha_shift, self.alpha_shift
             )
-        self.see_through_to = 255
+        self.visible_from, self.see_through_to = 0, 255
         while self.see_through_to > 0 and rgba[self.see_through_to, 3] == 255:
             self.see_through_to -= 1
         while self.visible_from < 255 and rgba[self.visible_from, 3] == 0:
             self.visible_from += 1
-        self.leaves_gaps = self.visible_from > 0
+        self.colors = self.canvas.colors
+        return 0
+
+    @property
+    def shifts(self):
+        """Where a hue, as a pixel of the target, keeps red, green and blue."""
+        return tuple(self.pixels.shifts)
+
+    cdef uint8_t *own_rows(self, int top, int rows, int width) noexcept nogil:
+        """The target's row `top`, if a kernel can write this block of levels straight into it."""
+        cdef const Pixels *pixels = &self.pixels
+        if self.blends or pixels.pixel_stride != 1 or pixels.left or pixels.width != width:
+            return NULL
+        if not self.top <= top <= self.bottom - rows:
+            return NULL
+        return pixels.data + (top - self.top) * pixels.row_stride
 
     def own_levels(self, int width, int height):
         """The target, if it is a whole contiguous frame of levels that a kernel can fill."""
-        if self.blends or (self.pixels.width, self.pixels.height) != (width, height):
+        if self.own_rows(0, height, width) == NULL or self.pixels.row_stride != width:
             return None
-        levels = np.asarray(self.canvas)
-        return levels if levels.flags.c_contiguous else None
+        return np.asarray(self.canvas)
 
-    def paint(self, const uint8_t[:, ::1] levels not None, const uint8_t[:, :, ::1] hues):
-        """Paint a whole frame. `hues` is planes of red, green and blue, or None."""
+    def paint(self, const uint8_t[:, ::1] levels not None, const uint32_t[:, ::1] hues):
+        """Paint a whole frame. `hues` may be None."""
         cdef bint colored = hues is not None
         cdef int y
         with nogil:
             for y in range(self.top, self.bottom):
                 self.paint_row(
-                    y, 0, levels.shape[1], &levels[y, 0], &hues[0, y, 0] if colored else NULL,
-                    hues.strides[0] if colored else 0,
+                    y, 0, levels.shape[1], &levels[y, 0], &hues[y, 0] if colored else NULL
                 )
 
     cdef void paint_row(
-        self, int y, int left, int right, const uint8_t *levels, const uint8_t *hues,
-        Py_ssize_t plane_stride,
+        self, int y, int left, int right, const uint8_t *levels, const uint32_t *hues
     ) noexcept nogil:
         """Paint these columns, where the clip allows. `levels` and `hues` start at column 0."""
         cdef const Pixels *pixels = &self.pixels
@@ -95,7 +120,7 @@ cdef class Brush:
             while x < count:
                 paint_stretch(
                     self, row + x * step, min(count - x, STRETCH), levels + x,
-                    hues if hues == NULL else hues + left + x, plane_stride,
+                    hues if hues == NULL else hues + left + x,
                 )
                 x += STRETCH
         elif step == 1:
@@ -106,15 +131,14 @@ cdef class Brush:
 
 
 cdef void paint_stretch(
-    Brush brush, uint8_t *target, Py_ssize_t count, const uint8_t *levels, const uint8_t *hues,
-    Py_ssize_t plane_stride,
+    Brush brush, uint8_t *target, Py_ssize_t count, const uint8_t *levels, const uint32_t *hues
 ) noexcept nogil:
     """Most runs are wholly clear or wholly opaque. Only those on an edge need blending."""
     cdef uint8_t marks[STRETCH + RUN]
     cdef uint8_t visible = brush.visible_from, see_through = brush.see_through_to, full = 255
     cdef uint8_t kind
     cdef uint8_t *run
-    cdef const uint8_t *run_hues
+    cdef const uint32_t *run_hues
     cdef Py_ssize_t i, x, length, step = brush.pixels.pixel_stride
     for x in range(count):
         marks[x] = (
@@ -130,9 +154,9 @@ cdef void paint_stretch(
             continue
         run_hues = hues if hues == NULL else hues + x
         if length == RUN:  # As a constant, it makes every loop a few whole vectors.
-            paint_run(brush, run, RUN, levels + x, kind, run_hues, plane_stride)
+            paint_run(brush, run, RUN, levels + x, kind, run_hues)
         else:
-            paint_run(brush, run, length, levels + x, kind, run_hues, plane_stride)
+            paint_run(brush, run, length, levels + x, kind, run_hues)
 
 
 cdef inline uint8_t any_of(const uint8_t *marks) noexcept nogil:
@@ -158,49 +182,55 @@ cdef inline always_inline_void look_up(
             inks[i] = top
 
 
-cdef void tint(
-    Brush brush, uint32_t *inks, Py_ssize_t count, const uint8_t *levels, const uint8_t *hues,
-    Py_ssize_t plane_stride,
+cdef inline always_inline_void store_opaque(
+    unaliased words, const uint32_t *hues, Py_ssize_t count, uint32_t alpha
 ) noexcept nogil:
-    """Give the inks these hues, and keep their alpha. At level 0 no drop has a say."""
-    cdef int red = brush.pixels.shifts[0], green = brush.pixels.shifts[1]
-    cdef int blue = brush.pixels.shifts[2], alpha = brush.alpha_shift
-    cdef uint32_t hue, ink
     cdef Py_ssize_t i
     for i in range(count):
-        hue = (
-            <uint32_t>hues[i] << red
-            | <uint32_t>hues[plane_stride + i] << green
-            | <uint32_t>hues[2 * plane_stride + i] << blue
-            | 255u << alpha
-        )
-        ink = inks[i]
-        hue = scaled_word(hue, ink >> alpha & 255u)
-        inks[i] = hue if levels[i] else ink
+        (<uint32_t *>words)[i] = hues[i] | alpha
+
+
+cdef inline always_inline_void tint(
+    Brush brush, uint32_t *inks, Py_ssize_t count, const uint8_t *levels, const uint32_t *hues
+) noexcept nogil:
+    """Make inks of these hues and the palette's alpha. At level 0 no drop has a say."""
+    cdef uint32_t alphas[RUN]
+    cdef Py_ssize_t i
+    for i in range(count):
+        alphas[i] = brush.alphas[levels[i]]
+    store_opaque(inks, hues, count, 255u << brush.alpha_shift)
+    for i in range(4 * count):
+        (<uint8_t *>inks)[i] = scaled((<uint8_t *>inks)[i], (<uint8_t *>alphas)[i])
+    if not brush.leaves_gaps:
+        for i in range(count):
+            inks[i] = inks[i] if levels[i] else brush.inks[0]
 
 
 cdef inline always_inline_void paint_run(
     Brush brush, uint8_t *run, Py_ssize_t count, const uint8_t *levels, uint8_t kind,
-    const uint8_t *hues, Py_ssize_t plane_stride,
+    const uint32_t *hues,
 ) noexcept nogil:
     cdef uint32_t inks[RUN]
     cdef uint32_t throughs[RUN]
-    cdef bint opaque = brush.in_words and not kind & SEE_THROUGH
-    cdef uint32_t *words = <uint32_t *>run if opaque else &inks[0]
+    cdef uint32_t *words = <uint32_t *>run
     cdef int shift = brush.alpha_shift
     cdef Py_ssize_t i
-    look_up(brush, words, count, levels, kind)
-    if hues != NULL:
-        tint(brush, words, count, levels, hues, plane_stride)
-    if opaque:
+    if brush.in_words and not kind & SEE_THROUGH:
+        if hues == NULL:
+            look_up(brush, words, count, levels, kind)
+        else:
+            store_opaque(words, hues, count, 255u << shift)
         return
+    if hues == NULL:
+        look_up(brush, inks, count, levels, kind)
+    else:
+        tint(brush, inks, count, levels, hues)
     if not brush.in_words:
         blend_bytes(brush, run, count, inks)
-    elif brush.layer and common_bits(<uint32_t *>run, count) >> shift & 255u != 255u:
+    elif brush.layer and common_bits(words, count) >> shift & 255u != 255u:
         for i in range(count):
-            (<uint32_t *>run)[i] = over_layer((<uint32_t *>run)[i], inks[i], shift)
-    else:
-        # Byte by byte takes half the operations of `over_word`.
+            words[i] = over_layer(words[i], inks[i], shift)
+    else:  # Byte by byte takes half the operations of `over_word`.
         for i in range(count):
             throughs[i] = (~inks[i] >> shift & 255u) * 0x01010101u
         for i in range(4 * count):

@@ -1,23 +1,23 @@
-"""A checked snapshot of the drops, taken once a frame, which is all that a kernel sees."""
+"""The drops of a Goo, and the checked snapshot of them that a kernel draws."""
 
 import numpy as np
 
 cimport cython
 from libc.math cimport floor, isfinite
-from libc.string cimport memmove
 
 MAX_DROPS = 1_000_000
 MAX_RADIUS = 1_024
 MAX_STRENGTH = 1_000_000
 
-cdef object NDARRAY = np.ndarray, FLOAT64 = np.dtype(np.float64)
 cdef double FLOAT32_ROUNDING = 2.0**-24
 cdef int ROUNDINGS_PER_DROP = 16
 
 
 @cython.final
 cdef class Drops:
-    """The `count` drops that reach the frame, with positions counted from its corner.
+    """The one owner of a Goo's drops.
+
+    `refresh` takes a snapshot of the `count` drops that reach the frame, in the frame's pixels.
 
     alike    they share one radius and one strength
     colored  each has a colour
@@ -27,65 +27,77 @@ cdef class Drops:
         self.width, self.height = size
         self.subpixel = subpixel
 
-    def follow(self, positions, radii, strengths, colors):
-        """Take snapshots of these from now on. One radius or strength may stand for all."""
-        self.given_positions, self.given_colors = positions, colors
-        self.given_radii, self.given_strengths = radii, strengths
-        self.colored, self.count = colors is not None, 0
-        cdef Py_ssize_t needed = len(positions), rows = 7 if self.colored else 4
-        if self.table is None or len(self.table) != rows or not needed <= len(self.x) <= 2 * needed:
-            self.table = np.empty((rows, needed + needed // 4))
-            self.x, self.y, self.radii, self.strengths = self.table[:4]
-            self.colors = self.table[4:] if self.colored else None
+    def __reduce__(self):
+        state = self.all_positions, self.all_radii, self.all_strengths, self.all_colors
+        return Drops, ((self.width, self.height), self.subpixel), state
 
-    def move(self, positions):
-        """Overwrite the positions that are followed, if these are just such an array, and finite.
+    def __setstate__(self, state):
+        self.assign(*state)
 
-        A short cut for what games do on every frame: numpy takes microseconds to check as much.
+    def assign(self, positions, radii, strengths, colors):
+        """Copy `positions` and keep the other arrays, or raise an error and change nothing.
+
+        No Python code runs in here, so Ctrl-C cannot come between one assignment and the next.
         """
-        if type(positions) is not NDARRAY or positions.dtype is not FLOAT64:
-            return False
-        cdef const double[:, ::1] moved
-        cdef double[:, ::1] held = self.given_positions
-        if positions.shape != (held.shape[0], 2) or not positions.flags.carray:
-            return False
-        moved = positions
-        cdef Py_ssize_t i
-        for i in range(held.shape[0]):
-            if not (isfinite(moved[i, 0]) and isfinite(moved[i, 1])):
-                return False
-        if held.shape[0]:
-            memmove(&held[0, 0], &moved[0, 0], held.shape[0] * 2 * sizeof(double))
-        return True
+        cdef Py_ssize_t count = len(positions), rows = 4 if colors is None else 7
+        cdef const double[::1] radius_view = self.radius_view, strength_view = self.strength_view
+        if radii is not self.all_radii:
+            radius_view = radii.reshape(-1)
+            extremes("radius", radius_view, 0, MAX_RADIUS)
+        if strengths is not self.all_strengths:
+            strength_view = strengths.reshape(-1)
+            extremes("strengths", strength_view, -MAX_STRENGTH, MAX_STRENGTH)
+        for name, own in ("radius", radii), ("strengths", strengths), ("colors", colors):
+            if own is not None and own.ndim and len(own) != count:
+                raise ValueError(
+                    f"positions must hold {len(own):,} points, as {name} does, not {count:,}; "
+                    "update() changes both together"
+                )
+        resized = self.all_positions is None or count != self.position_view.shape[0]
+        held, table = positions.copy() if resized else self.all_positions, self.table
+        if table is None or len(table) != rows or not count <= self.x.shape[0] <= 2 * count:
+            table = np.empty((rows, count + count // 4))
+        if resized:
+            self.position_view = self.all_positions = held
+        else:
+            held[...] = positions  # In place, since a program may have kept this array.
+        self.all_radii, self.radius_view = radii, radius_view
+        self.all_strengths, self.strength_view = strengths, strength_view
+        if colors is not self.all_colors:
+            self.color_view = self.all_colors = colors
+        self.colored, self.count = colors is not None, 0
+        if table is not self.table:
+            self.table, self.colors = table, table[4:]
+            self.x, self.y, self.radii, self.strengths = table[:4]
 
-    cpdef refresh(self, double left, double top):
-        """Take the snapshot, with the point (left, top) at the frame's corner."""
-        cdef const double[:, ::1] positions = self.given_positions
-        cdef const double[::1] radii = self.given_radii, strengths = self.given_strengths
+    cpdef refresh(self, double left, double top, double zoom):
+        """Take the snapshot, magnified by `zoom`, with (left, top) at the frame's corner."""
+        cdef const double[:, ::1] positions = self.position_view
+        cdef const double[::1] radii = self.radius_view, strengths = self.strength_view
         cdef double[::1] xs = self.x, ys = self.y
         cdef double[::1] kept_radii = self.radii, kept_strengths = self.strengths
         cdef bint own_radius = radii.shape[0] > 1, own_strength = strengths.shape[0] > 1
         cdef double x, y, radius, strength, last_x = self.width - 1, last_y = self.height - 1
+        cdef bint subpixel = self.subpixel, colored = self.colored
         cdef Py_ssize_t i, channel, kept = 0
-        self.largest_radius, radius = span("radius", radii, 0, MAX_RADIUS)
-        self.alike = radius == self.largest_radius
-        strongest, weakest = span("strengths", strengths, -MAX_STRENGTH, MAX_STRENGTH)
-        self.alike &= strongest == weakest
+        smallest, largest = extremes("radius", radii, 0, MAX_RADIUS)
+        weakest, strongest = extremes("strengths", strengths, -MAX_STRENGTH, MAX_STRENGTH)
+        self.alike = smallest == largest and weakest == strongest
+        self.largest_radius = largest * zoom
         self.largest_strength, self.any_negative = max(strongest, -weakest), weakest < 0
-        if not self.subpixel:
-            left, top = floor(left), floor(top)
         for i in range(positions.shape[0]):
             x, y = positions[i, 0], positions[i, 1]
             if not (isfinite(x) and isfinite(y)):
                 raise ValueError(f"positions must be finite, but row {i} is ({x}, {y})")
-            if not self.subpixel:
-                x, y = floor(x), floor(y)
-            x, y = x - left, y - top
-            radius, strength = radii[i * own_radius], strengths[i * own_strength]
-            if 0 < radius and -radius < min(x, y) and max(x - last_x, y - last_y) < radius:
+            if subpixel:
+                x, y = (x - left) * zoom, (y - top) * zoom
+            else:  # Floored apart, so that a moving camera shifts every drop on the same frame.
+                x, y = floor(x * zoom) - floor(left * zoom), floor(y * zoom) - floor(top * zoom)
+            radius, strength = radii[i * own_radius] * zoom, strengths[i * own_strength]
+            if 0 < radius and reaches(x, last_x, radius) and reaches(y, last_y, radius):
                 xs[kept], ys[kept], kept_radii[kept], kept_strengths[kept] = x, y, radius, strength
-                for channel in range(3 * self.colored):
-                    self.colors[channel, kept] = self.given_colors[i, channel]
+                for channel in range(3 if colored else 0):
+                    self.colors[channel, kept] = self.color_view[i, channel]
                 kept += 1
         self.count = kept
 
@@ -102,15 +114,22 @@ cdef class Drops:
 
     @property
     def nbytes(self):
-        return self.table.nbytes
+        held = self.table, self.all_positions, self.all_radii, self.all_strengths, self.all_colors
+        return sum([array.nbytes for array in held if array is not None])
 
 
-cdef (double, double) span(str name, const double[::1] values, double low, double high):
-    """The largest and the smallest of values that may have been written in place."""
+cdef inline bint reaches(double centre, double last, double radius) noexcept:
+    return -radius < centre and centre - last < radius
+
+
+cdef (double, double) extremes(str name, const double[::1] values, double low, double high):
+    """The smallest and the largest value. All must be from `low` to `high`."""
     cdef double largest = low, smallest = high
     cdef Py_ssize_t i
     for i in range(values.shape[0]):
-        if not low <= values[i] <= high:
-            raise ValueError(f"{name} must be from {low:,.0f} to {high:,.0f}, not {values[i]:,}")
-        largest, smallest = max(largest, values[i]), min(smallest, values[i])
-    return (largest, smallest) if values.shape[0] else (0.0, 0.0)
+        if not smallest <= values[i] <= largest:
+            if not low <= values[i] <= high:
+                bounds = f"from {low:,.0f} to {high:,.0f}"
+                raise ValueError(f"{name} must be {bounds}, not {values[i]:,.10g}")
+            smallest, largest = min(smallest, values[i]), max(largest, values[i])
+    return (smallest, largest) if values.shape[0] else (0.0, 0.0)

@@ -7,12 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fx.core import arguments
-from fx.core.canvas import Canvas
 from fx.core.effect import Target
 from fx.core.metaballs import Metaballs
 from fx.core.palette import ColorLike, PaletteLike
 from fx.goo.brush import Brush
-from fx.goo.drops import MAX_DROPS, MAX_RADIUS, MAX_STRENGTH, Drops
+from fx.goo.drops import MAX_DROPS, Drops
 from fx.goo.suite.catalog import CATALOG, FASTEST
 
 type Floats = NDArray[np.float64]
@@ -23,12 +22,34 @@ UNCHANGED: Any = ...
 
 
 class Goo(Metaballs):
-    """level(x, y) = clamp(floor(sum of strength * max(0, 1 - r^2 / radius^2)^3), 0, 255).
+    """Drops with a finite reach, which merge where they meet: liquids and characters.
 
-    `positions` has shape (n, 2), and is floored to whole pixels unless `subpixel`. `radius` and
-    `strengths` are each one number or n. `colors`, one per drop, gives the hue in place of
-    `palette`, whose alpha still counts.
+    level(x, y) = clamp(floor(sum of strength * max(0, 1 - r^2 / radius^2)^3), 0, 255), where r is
+    the distance to a drop. The palette gives each level its colour and alpha.
 
+    Parameters
+    ----------
+    size : (int, int)
+        Width and height of the targets that it draws on, in pixels.
+    positions : array_like of shape (n, 2)
+        The x and y of each drop, for up to 1,000,000.
+    radius : float or array_like of shape (n,)
+        How far a drop reaches, from 0 to 1,024 px.
+    strengths : float or array_like of shape (n,)
+        The level at a drop's centre, up to 1,000,000 in size. A negative one makes a hole.
+    colors : sequence of n colours, optional
+        An opaque colour for each drop, which gives the hue in place of the palette.
+    palette : str or sequence of colours
+        A palette's name, or 1 to 256 colours to blend between.
+    subpixel : bool
+        Keep fractions of a pixel, so that slow drops glide. Otherwise positions are floored.
+    impl : str
+        "auto" for the fastest, or a name from `fx.implementations("goo")`.
+    threads : int, optional
+        The most threads to use. By default they are used only where they surely pay.
+
+    Examples
+    --------
     >>> goo = Goo((320, 200), [(100, 100), (124, 100)])
     >>> levels = np.empty((200, 320), np.uint8)
     >>> goo.draw(levels)
@@ -37,7 +58,7 @@ class Goo(Metaballs):
     """
 
     _CATALOG, _POINT = CATALOG, "drop"
-    _REBUILT = ("_drops", "_kernel")
+    _REBUILT = ("_kernel", "_brush")
 
     def __init__(
         self,
@@ -52,23 +73,14 @@ class Goo(Metaballs):
         threads: int | None = None,
     ) -> None:
         super().__init__(size, palette, subpixel, impl, threads)
-        self._impl = FASTEST if impl == "auto" else impl
         self._require({"subpixel": self._subpixel})
-        self._positions: Floats = np.empty((0, 2))
-        self._radius: Floats = np.zeros(())
-        self._strengths: Floats = np.zeros(())
-        self._colors: Floats | None = None
-        self._rebuild()
+        self._drops = Drops(self.size, self._subpixel)
         self.update(positions, radius, strengths, colors)
+        self._rebuild()
 
     def _rebuild(self) -> None:
-        self._drops = Drops(self.size, self._subpixel)
-        self._follow()
-        self._kernel = CATALOG[self._impl].kernel(self._drops, self._thread_limit)
-
-    def _follow(self) -> None:
-        radii, strengths = self._radius.reshape(-1), self._strengths.reshape(-1)
-        self._drops.follow(self._positions, radii, strengths, self._colors)
+        self._kernel = CATALOG[self.impl].kernel(self._drops, self._thread_limit)
+        self._brush = Brush()
 
     def update(
         self,
@@ -77,54 +89,61 @@ class Goo(Metaballs):
         strengths: ArrayLike = UNCHANGED,
         colors: Colors = UNCHANGED,
     ) -> None:
-        """Change these together, as is needed when drops with values of their own come and go.
+        """Change several settings at once, as drops with values of their own come and go.
 
+        Parameters
+        ----------
+        positions, radius, strengths, colors : optional
+            As for the class. One that is left out keeps its value.
+
+        Examples
+        --------
         >>> goo = Goo((320, 200), [(100, 100)], radius=[30])
         >>> goo.update([(100, 100), (140, 100)], radius=[30, 12])
         >>> len(goo)
         2
         """
         with self._lock:
-            places = self._positions
-            if positions is not UNCHANGED:
-                places = arguments.points("positions", positions, MAX_DROPS)
-            count = len(places)
-            radii = self._radius if radius is UNCHANGED else self._per_drop("radius", radius, count)
-            weights = (
-                self._strengths
-                if strengths is UNCHANGED
-                else self._per_drop("strengths", strengths, count)
-            )
-            hues = self._colors if colors is UNCHANGED else self._checked_colors(colors, count)
-            for name, held in ("radius", radii), ("strengths", weights), ("colors", hues):
-                if held is not None and held.ndim and len(held) != count:
-                    raise ValueError(
-                        f"positions must hold {len(held):,} points, as {name} does, not {count:,}; "
-                        "update() changes both together"
-                    )
-            if count == len(self._positions):
-                self._positions[:] = places
+            drops = self._drops
+            if positions is UNCHANGED:
+                places = drops.all_positions
             else:
-                self._positions = places.copy()
-            self._radius, self._strengths, self._colors = radii, weights, hues
-            self._follow()
+                places = arguments.points("positions", positions, MAX_DROPS)
+            n = len(places)
+            drops.assign(
+                places,
+                drops.all_radii if radius is UNCHANGED else self._per_drop("radius", radius, n),
+                drops.all_strengths
+                if strengths is UNCHANGED
+                else self._per_drop("strengths", strengths, n),
+                drops.all_colors if colors is UNCHANGED else self._checked_colors(colors, n),
+            )
+
+    def _per_drop(self, name: str, value: Any, count: int) -> Floats:
+        """A new array: of no dimensions for one number, or of `count`."""
+        if not np.iterable(value):
+            return np.array(arguments.number(name, value))
+        self._require({"mixed drops": True})
+        return arguments.each(name, value, (count,)).copy()
+
+    @property
+    def impl(self) -> str:
+        """The name of the implementation that runs, never "auto"."""
+        return FASTEST if self._impl == "auto" else self._impl
 
     @property
     def positions(self) -> Floats:
         """A writable (n, 2) array. Assigning may change n, unless drops have their own values."""
-        return self._positions
+        return self._drops.all_positions
 
     @positions.setter
     def positions(self, positions: Points) -> None:
-        with self._lock:
-            if self._drops.move(positions):
-                return
         self.update(positions)
 
     @property
     def radius(self) -> float | Floats:
         """One number for all drops, or a writable (n,) array, as it was given."""
-        return self._radius if self._radius.ndim else float(self._radius)
+        return _as_given(self._drops.all_radii)
 
     @radius.setter
     def radius(self, radius: ArrayLike) -> None:
@@ -133,7 +152,7 @@ class Goo(Metaballs):
     @property
     def strengths(self) -> float | Floats:
         """One number for all drops, or a writable (n,) array, as it was given."""
-        return self._strengths if self._strengths.ndim else float(self._strengths)
+        return _as_given(self._drops.all_strengths)
 
     @strengths.setter
     def strengths(self, strengths: ArrayLike) -> None:
@@ -142,7 +161,8 @@ class Goo(Metaballs):
     @property
     def colors(self) -> Floats | None:
         """An (n, 3) copy of the drops' colours, or None when the palette gives them."""
-        return None if self._colors is None else self._colors.copy()
+        colors = self._drops.all_colors
+        return None if colors is None else colors.copy()
 
     @colors.setter
     def colors(self, colors: Colors) -> None:
@@ -150,34 +170,37 @@ class Goo(Metaballs):
 
     @property
     def nbytes(self) -> int:
-        given = self._positions, self._radius, self._strengths, self._colors
-        parts: list[Any] = [self._kernel, self._drops, self._palette, *given]
-        return sum(part.nbytes for part in parts if part is not None)
+        """Bytes held now: the drops, tables and scratch."""
+        return int(self._kernel.nbytes + self._drops.nbytes + self._palette.nbytes)
 
     def __len__(self) -> int:
-        return len(self._positions)
+        return len(self._drops.all_positions)
 
-    def draw(self, target: Target, offset: arguments.Pair = (0, 0)) -> None:
-        """Blend over a colour target, or write levels to every pixel of an 8-bit one.
+    def draw(self, target: Target, offset: arguments.Pair = (0, 0), zoom: float = 1) -> None:
+        """Blend the goo over a colour target, or write levels to every pixel of an 8-bit one.
 
-        `offset` is the point that appears at the top left corner.
+        Parameters
+        ----------
+        target : pygame.Surface or numpy.ndarray
+            Of the effect's size.
+        offset : (float, float)
+            The point that appears at the top left corner.
+        zoom : float
+            From 1/64 to 64. The point q appears at (q - offset) * zoom, and radii scale with it.
+
+        Examples
+        --------
+        >>> goo = Goo((320, 200), [(100, 100)], radius=10)
+        >>> levels = np.empty((200, 320), np.uint8)
+        >>> goo.draw(levels, offset=(50, 75), zoom=2)
+        >>> int(levels[50, 100]), int(levels[50, 110])
+        (255, 107)
         """
         left, top = arguments.offset(offset)
         with self._lock:
-            self._drops.refresh(left, top)
-            canvas = Canvas(target, self._size, self._palette, 1, True)
-            try:
-                self._kernel.draw(Brush(canvas, self._palette.rgba))
-            finally:
-                canvas.close()
+            self._drops.refresh(left, top, arguments.zoom(zoom))
+            self._brush.draw(self._kernel, target, self._size, self._palette)
 
-    def _per_drop(self, name: str, value: Any, count: int) -> Floats:
-        """A 0-dimensional array for one number, or `count` of them."""
-        low, high = (0, MAX_RADIUS) if name == "radius" else (-MAX_STRENGTH, MAX_STRENGTH)
-        if not np.iterable(value):
-            return np.array(arguments.number(name, value, low, high))
-        values = arguments.each(name, value, (count,)).copy()
-        for extreme in values.min(initial=0), values.max(initial=0):
-            arguments.number(name, extreme, low, high)
-        self._require({"mixed drops": True})
-        return values
+
+def _as_given(values: Floats) -> float | Floats:
+    return values if values.ndim else float(values)

@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from typing import Any
 
 from fx.core.implementation import Implementation
 from fx.core.judge import Check, Frame, Judge, Shot, Wrong
@@ -80,5 +81,6 @@ def _judges(effect: str, number: int) -> list[Judge]:
 
 def _draw(shot: Shot) -> Frame:
     frame = shot.frame.copy()
-    shot.effect.draw(frame, **({"offset": shot.offset} if shot.offset else {}))
+    camera: dict[str, Any] = {"offset": shot.offset} if shot.offset else {}
+    shot.effect.draw(frame, **camera)
     return frame

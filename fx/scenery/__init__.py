@@ -11,7 +11,13 @@ SCENES = blobs.SCENES | particles.SCENES | sprites.SCENES | goo.SCENES
 
 
 def scenes() -> list[str]:
-    """The names that `create` takes."""
+    """List the names that `create` takes.
+
+    Examples
+    --------
+    >>> "fountain" in scenes()
+    True
+    """
     return list(SCENES)
 
 
@@ -24,7 +30,36 @@ def create(
     threads: int | None = None,
     **options: Any,
 ) -> Any:
-    """Make a scene's effect. Further `options`, such as `palette`, go to the effect's class."""
+    """Make a ready-made effect, which animates itself as you call `step`.
+
+    Parameters
+    ----------
+    scene : str
+        One of `scenes()`.
+    impl : str
+        "auto" for the fastest, or a name from `implementations`.
+    size : (int, int), optional
+        Width and height in pixels. The default is 320x200.
+    count : int, optional
+        How many charges, particles or drops. Each scene has its own default.
+    seed : int
+        The same seed gives the same frames.
+    threads : int, optional
+        The most threads to use. By default they are used only where they surely pay.
+    **options
+        Passed to the effect's class, such as `palette`.
+
+    Returns
+    -------
+    Blobs, Particles or Goo
+
+    Examples
+    --------
+    >>> blobs = create("blobs", size=(640, 400), count=8, palette="fire")
+    >>> blobs.step(1 / 60)
+    >>> blobs.size, len(blobs)
+    ((640, 400), 8)
+    """
     chosen = SCENES[arguments.choice("scene", scene, SCENES)]
     size = CLASSIC_SIZE if size is None else arguments.size(size)
     most = KINDS[chosen.effect].most

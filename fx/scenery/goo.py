@@ -54,8 +54,9 @@ class BoilingGoo(Goo):
 
     def step(self, dt: float = 1 / 60) -> None:
         """Move the particles, and put a drop on each."""
-        self._particles.step(dt)
-        self.positions = self._particles.positions
+        with self._lock:
+            self._particles.step(dt)
+            self.positions = self._particles.positions
 
 
 SCENES = {

@@ -30,6 +30,8 @@ class Case(NamedTuple):
 
 @dataclass(frozen=True)
 class Scene:
+    """How to build a ready-made effect, and the cases in which the suite times it."""
+
     effect: str
     summary: str
     #: Takes size, count and seed, and by keyword impl, threads and the effect's own options.

@@ -1,7 +1,9 @@
 """The public class: its targets, settings and errors."""
 
 import copy
+import itertools
 import pickle
+import sys
 
 import numpy as np
 import pygame
@@ -108,6 +110,37 @@ def test_8_bit_targets_get_levels(impl):
     assert np.array_equal(rgb(surface), goo.palette[levels(goo), :3])
 
 
+@pytest.mark.parametrize("subpixel", [False, True])
+@pytest.mark.parametrize("clip", [(0, 0, 64, 100), (0, 20, 64, 70), (16, 0, 48, 100)])
+def test_levels_written_in_place_keep_to_the_clip_rect(subpixel, clip):
+    goo = Goo((64, 100), RANDOM.uniform(0, (64, 100), (9, 2)), palette="gray", subpixel=subpixel)
+    parent = pygame.Surface((90, 120), 0, 8)
+    parent.set_palette(goo.palette)
+    parent.fill(7)
+    part = parent.subsurface((5, 3, 64, 100))
+    part.set_clip(clip)
+    goo.draw(part)
+    expected = np.full((120, 90), 7)
+    inside = np.s_[clip[1] : clip[1] + clip[3], clip[0] : clip[0] + clip[2]]
+    expected[3:, 5:][inside] = levels(goo)[inside]
+    assert np.array_equal(pygame.surfarray.array2d(parent).T, expected)
+
+
+@impls
+def test_a_new_palette_or_new_colours_show_on_the_next_frame(impl):
+    goo = Goo(SIZE, POSITIONS, impl=impl)
+    for name, value in (
+        ("palette", WATER),
+        ("colors", COLORS),
+        ("palette", "fire"),
+        ("colors", None),
+    ):
+        goo.draw(backdrop())
+        setattr(goo, name, value)
+        goo.draw(target := backdrop())
+        assert GooJudge(goo).judge_colors(rgb(target), BACKGROUND).problem is None
+
+
 def test_slime_leaves_empty_space_alone():
     goo, frame = Goo(SIZE, POSITIONS), np.full(SIZE[::-1], 0x00123456, np.uint32)
     goo.draw(frame)
@@ -197,3 +230,54 @@ def test_memory_follows_the_count():
     goo.positions = POSITIONS
     levels(goo)
     assert goo.nbytes < crowded / 10
+
+
+@pytest.mark.parametrize(("name", "value"), [("zoom", 0), ("zoom", "2"), ("offset", (np.nan, 0))])
+def test_a_bad_camera_leaves_the_target_alone(name, value):
+    frame = np.zeros(SIZE[::-1], np.uint8)
+    with pytest.raises((ValueError, TypeError), match=f"{name} must be"):
+        Goo(SIZE, POSITIONS).draw(frame, **{name: value})
+    assert not frame.any()
+
+
+def interrupted(action, after):
+    """Press Ctrl-C once `action` has run this many lines of fx. Say whether it got that far."""
+    lines = itertools.count()
+
+    def trace(frame, event, _):
+        if not frame.f_globals["__name__"].startswith("fx."):
+            return None
+        if event == "line" and next(lines) == after:
+            raise KeyboardInterrupt
+        return trace
+
+    sys.settrace(trace)
+    try:
+        action()
+    except KeyboardInterrupt:
+        return True
+    finally:
+        sys.settrace(None)
+    return False
+
+
+def settings_of(goo):
+    return [
+        np.array(value).tolist() for value in (goo.positions, goo.radius, goo.strengths, goo.colors)
+    ]
+
+
+@pytest.mark.parametrize("impl", ["auto", "numpy-direct"])
+@pytest.mark.parametrize("count", [2, 3])
+def test_ctrl_c_leaves_the_old_drops_or_the_new(impl, count):
+    old = [(9, 9), (20, 12)], [5, 8], 200, ["red", "blue"]
+    new = [(5, 6), (22, 9), (14, 14)][:count], [9, 4, 7][:count], [250, 90, 99][:count], None
+    whole = [settings_of(Goo((30, 20), *each)) for each in (old, new)]
+    for after in itertools.count():
+        goo, target = Goo((30, 20), *old, impl=impl), pygame.Surface((30, 20))
+        if not interrupted(lambda goo=goo, on=target: (goo.update(*new), goo.draw(on)), after):
+            break
+        assert settings_of(goo) in whole
+        assert len(goo) == len(goo.positions)
+        assert np.array_equal(levels(goo), levels(copy.copy(goo)))
+    assert after > 20

@@ -53,7 +53,7 @@ def _rung(stem: str, kernel: str, **facts: Any) -> Implementation:
 
 
 _Tiles = load_kernels("fx.goo.kernels.tiles.cython_tiles").Tiles
-_tuned = partial(Implementation, backend="cython", features=ANY_DROPS)
+_tuned = partial(Implementation, backend="cython", algorithm=GATHER, features=ANY_DROPS)
 
 _RECORDS = [
     *_interpreted("python", python_drops),
@@ -84,22 +84,32 @@ _RECORDS = [
     ),
     _tuned(
         name="cython-bands",
-        summary="the formula, in bands of 8 rows, only where drops reach",
-        kernel=partial(_Tiles, stamps=False),
-        algorithm=SCATTER,
+        summary="the formula in floats, in small tiles that are summed in registers",
+        kernel=partial(_Tiles, method="floats"),
         source=KERNELS / "tiles" / "formula.pxd",
         parent="cython-direct",
-        change="Sort the drops into bands of 8 rows, and leave out the parts that none reaches.",
+        change="Let each small tile gather its drops, and keep its sums in registers.",
+        idea="algorithm",
+        chooses=("add_rows",),
+    ),
+    _tuned(
+        name="cython-int16",
+        summary="the formula in 16-bit integers, in small tiles",
+        kernel=partial(_Tiles, method="int16"),
+        source=KERNELS / "tiles" / "int16.pxd",
+        parent="cython-bands",
+        change="Compute in 16 bits, so that a vector holds twice as many pixels.",
+        chooses=("add_drop", "prepare_rows"),
     ),
     _tuned(
         name=FASTEST,
-        summary="16x8 tiles added up in registers, from a table of 16-bit integers",
-        kernel=partial(_Tiles, stamps=True),
-        algorithm=GATHER,
-        source=KERNELS / "tiles" / "stamps.pxd",
-        parent="cython-bands",
-        change="Let each small tile gather its drops from a 16-bit table, and sum in registers.",
-        idea="algorithm",
+        summary="a table of 16-bit integers, summed in small tiles",
+        kernel=partial(_Tiles, method="table"),
+        source=KERNELS / "tiles" / "int16.pxd",
+        parent="cython-int16",
+        change="Look like drops up in a table, which is computed once.",
+        idea="table",
+        chooses=("add_drop", "fx/goo/kernels/tiles/stamps.pxd:fill_stamp"),
     ),
 ]
 CATALOG = {record.name: record for record in _RECORDS}

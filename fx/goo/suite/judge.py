@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fx.core.effect import Effect
+from fx.core import arguments
+from fx.core.effect import Effect, Target
 from fx.core.implementation import Implementation
 from fx.core.judge import Frame, Judge, Verdict, first_wrong
 from fx.core.palette import ARGB
@@ -15,6 +16,15 @@ from fx.goo.field import Goo
 
 #: What rounding may do to a channel: once in the hue, and twice in blending by its alpha.
 CHANNEL_TOLERANCE = 2
+
+
+class GooWithCamera(Goo):
+    """Draws through a camera of its own, so that the battery and its judge can use one."""
+
+    offset_and_zoom: tuple[tuple[float, float], float] = (0, 0), 1
+
+    def draw(self, target: Target, offset: arguments.Pair = (0, 0), zoom: float = 1) -> None:
+        super().draw(target, *self.offset_and_zoom)
 
 
 class GooJudge(Judge):
@@ -25,10 +35,13 @@ class GooJudge(Judge):
         effect: Effect,
         companions: Mapping[str, tuple[Effect, Frame]] | None = None,
         offset: tuple[float, float] = (0, 0),
+        zoom: float = 1,
     ) -> None:
         assert isinstance(effect, Goo)
         self._palette = effect.palette
-        self.levels, self.hues = _formula(effect, offset)
+        if isinstance(effect, GooWithCamera):
+            offset, zoom = effect.offset_and_zoom
+        self.levels, self.hues = _formula(effect, offset, zoom)
 
     def judge(self, record: Implementation, effect: Effect, frame: Frame) -> Verdict:
         if frame.dtype == np.uint8:
@@ -78,15 +91,20 @@ def _words(rgb: Frame) -> Frame:
     return np.asarray(np.rint(rgb).astype(np.uint32) @ np.array([1 << 16, 1 << 8, 1], np.uint32))
 
 
-def _formula(goo: Goo, offset: tuple[float, float]) -> tuple[NDArray[np.uint8], Frame | None]:
+def _formula(
+    goo: Goo, offset: tuple[float, float], zoom: float
+) -> tuple[NDArray[np.uint8], Frame | None]:
     width, height = goo.size
-    places = goo.positions - offset if goo.subpixel else np.floor(goo.positions) - np.floor(offset)
+    if goo.subpixel:
+        places = (goo.positions - offset) * zoom
+    else:
+        places = np.floor(goo.positions * zoom) - np.floor(np.multiply(offset, zoom))
     radii, strengths = (np.broadcast_to(v, len(goo)).tolist() for v in (goo.radius, goo.strengths))
     sums, colors = np.zeros((height, width)), goo.colors
     # Red, green and blue, each times what its drop adds, and then the total of what they add.
     mixed = None if colors is None else np.zeros((height, width, 4))
     for i, (x, y) in enumerate(places.tolist()):
-        radius = radii[i]
+        radius = radii[i] * zoom
         left, right = max(math.floor(x - radius), 0), min(math.ceil(x + radius) + 1, width)
         top, bottom = max(math.floor(y - radius), 0), min(math.ceil(y + radius) + 1, height)
         if radius == 0 or left >= right or top >= bottom:

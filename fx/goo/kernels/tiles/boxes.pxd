@@ -1,122 +1,128 @@
-# The squares that drops reach, and how those near a tile are picked out of them.
+# Sorting the drops: into slabs of rows, and within each slab from left to right.
 
 from libc.math cimport ceil, floor
-from libc.stdint cimport int16_t, int32_t, uint8_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
 
 from fx.goo.drops cimport Drops
 
 
 cdef enum:
-    # 16-bit sums for a tile, which is one band high, fill 16 registers of 128 bits or 8 of 256.
+    # A tile is a column wide and a band high. Its 16-bit sums fill 16 registers of 128 bits.
+    COLUMN_BITS = 4
+    COLUMN = 1 << COLUMN_BITS
     BAND = 8
-    TILE_WIDTH = 16
-    SLAB = 4 * BAND  # rows that one thread draws at a time
+    BANDS = 4
+    SLAB = BANDS * BAND  # rows that one thread draws at a time
+    # Most drops reach at most this many slabs. Each is written to as many lists, and counted only
+    # where it belongs, which is quicker than a loop whose length cannot be predicted.
+    USUAL_SLABS = 3
+    STEP_BITS = 4
+    STEPS = 1 << STEP_BITS  # to a pixel
 
 
 cdef struct Box:
-    int16_t left, right, top, bottom  # right and bottom are the first that it does not reach
-    int32_t drop
+    int32_t x, y, radius  # in steps. The drop adds nothing `radius` or more from (x, y).
+    uint16_t first_column, last_column, first_band, last_band  # of the frame, that it reaches
 
 
-cdef struct Span:
-    # Whole tiles of one band, and the boxes that reach them.
-    int left, right, top
-    const Box *boxes
+cdef struct Slab:
+    int top, columns
+    const Box *boxes  # of the whole frame
+    const int32_t *drops  # the numbers of those that reach it, from left to right
     Py_ssize_t count
-    # Column 0 of the band's levels. Planes of red, green and blue may follow, BAND rows apart.
     uint8_t *levels
     Py_ssize_t stride
 
 
-cdef inline int reach_of(double radius) noexcept nogil:
-    """How many pixels a drop reaches on each side of its own."""
-    return <int>ceil(radius) - 1
+cdef struct Tile:
+    int left, top  # in the frame
+    int row  # of its top, in the slab
+    # For each drop that reaches it, where to find what that adds: its meaning is the method's.
+    int32_t *entries
+    Py_ssize_t count
+    uint8_t *levels
+    uint32_t *hues
+    Py_ssize_t stride  # of both, in pixels
 
 
-cdef inline void sort_boxes(Drops drops, Box[::1] boxes, int32_t[::1] places) noexcept nogil:
-    """Fill `boxes` from left to right, by a counting sort. `places` has a slot per left edge."""
-    cdef double[::1] xs = drops.x, ys = drops.y, radii = drops.radii
-    cdef Py_ssize_t i, margin = places.shape[0] - drops.width - 1
-    cdef int x, y, reach, tally, total = 0, past = 1 + drops.subpixel
-    for i in range(places.shape[0]):
-        places[i] = 0
-    for i in range(drops.count):
-        places[<int>floor(xs[i]) - reach_of(radii[i]) + margin] += 1
-    for i in range(places.shape[0]):
-        tally, places[i] = places[i], total
-        total += tally
-    for i in range(drops.count):
-        x, y, reach = <int>floor(xs[i]), <int>floor(ys[i]), reach_of(radii[i])
-        boxes[places[x - reach + margin]] = Box(
-            x - reach, x + reach + past, y - reach, y + reach + past, i
+cdef inline size_t first_pixel(int centre, int radius) noexcept nogil:
+    return max(((centre - radius) >> STEP_BITS) + 1, 0)
+
+
+cdef inline size_t last_pixel(int centre, int radius, int pixels) noexcept nogil:
+    return min((centre + radius - 1) >> STEP_BITS, pixels - 1)
+
+
+cdef inline void make_boxes(Drops drops, Box[::1] boxes) noexcept nogil:
+    cdef const double *xs = &drops.x[0]
+    cdef const double *ys = &drops.y[0]
+    cdef const double *radii = &drops.radii[0]
+    cdef int x, y, radius, width = drops.width, height = drops.height
+    cdef int slack = 2 * drops.subpixel  # for rounding the centre to a step
+    cdef Py_ssize_t i
+    for i in range(boxes.shape[0]):
+        x, y = <int>floor(xs[i] * <double>STEPS), <int>floor(ys[i] * <double>STEPS)
+        radius = <int>ceil(radii[i] * <double>STEPS) + slack
+        boxes[i] = Box(
+            x, y, radius,
+            first_pixel(x, radius) // COLUMN, last_pixel(x, radius, width) // COLUMN,
+            first_pixel(y, radius) // BAND, last_pixel(y, radius, height) // BAND,
         )
-        places[x - reach + margin] += 1
 
 
-cdef inline Py_ssize_t measure_slabs(const Box[::1] boxes, Py_ssize_t[::1] ends) noexcept nogil:
-    """Set `ends` to where each slab's list will start, and return the length of them all."""
-    cdef Py_ssize_t i, slab, change, length = 0, total = 0, slabs = ends.shape[0] - 1
-    for slab in range(slabs + 1):
+cdef inline void sort_by_column(
+    const Box[::1] boxes, bint alike, int32_t[::1] starts, int32_t[::1] order
+) noexcept nogil:
+    """A counting sort, which lists the boxes in `order`. `starts` has two slots to a column.
+
+    Boxes go by their first column. Those of one size are then in order of their last one too.
+    """
+    cdef Py_ssize_t i, key
+    cdef int total = 0
+    for key in range(starts.shape[0]):
+        starts[key] = 0
+    for i in range(boxes.shape[0]):
+        starts[boxes[i].first_column + alike * boxes[i].last_column] += 1
+    for key in range(starts.shape[0]):
+        starts[key], total = total, total + starts[key]
+    for i in range(boxes.shape[0]):
+        key = boxes[i].first_column + alike * boxes[i].last_column
+        order[starts[key]] = i
+        starts[key] += 1
+
+
+cdef inline (Py_ssize_t, Py_ssize_t) measure_slabs(
+    const Box[::1] boxes, Py_ssize_t[::1] ends
+) noexcept nogil:
+    """Set `ends` to where each slab's list will start. Return their total and longest length.
+
+    Each list has a slot to spare, and `ends` has USUAL_SLABS to spare.
+    """
+    cdef Py_ssize_t i, slab, change, length = 0, total = 0, longest = 0
+    for slab in range(ends.shape[0]):
         ends[slab] = 0
     for i in range(boxes.shape[0]):
-        ends[first_slab(boxes[i])] += 1
-        ends[last_slab(boxes[i], slabs) + 1] -= 1
-    for slab in range(slabs):
+        ends[boxes[i].first_band // BANDS] += 1
+        ends[boxes[i].last_band // BANDS + 1] -= 1
+    for slab in range(ends.shape[0]):
         change, ends[slab] = ends[slab], total
         length += change
-        total += length
-    return total
+        total, longest = total + length + 1, max(longest, length)
+    return total, longest
 
 
-cdef inline void deal_to_slabs(
-    const Box[::1] boxes, Py_ssize_t[::1] ends, Box[::1] lists
+cdef inline void list_by_slab(
+    const Box[::1] boxes, const int32_t[::1] order, Py_ssize_t[::1] ends, int32_t[::1] lists
 ) noexcept nogil:
     """List each box, in order, in every slab that it reaches. That moves `ends` to their ends."""
-    cdef Py_ssize_t i, slab
-    cdef Box box
+    cdef Py_ssize_t i, slab, first, last
+    cdef int32_t drop
     for i in range(boxes.shape[0]):
-        box = boxes[i]
-        for slab in range(first_slab(box), last_slab(box, ends.shape[0] - 1) + 1):
-            lists[ends[slab]] = box
+        drop = order[i]
+        first, last = boxes[drop].first_band // BANDS, boxes[drop].last_band // BANDS
+        for slab in range(USUAL_SLABS):
+            lists[ends[first + slab]] = drop
+            ends[first + slab] += first + slab <= last
+        for slab in range(first + USUAL_SLABS, last + 1):
+            lists[ends[slab]] = drop
             ends[slab] += 1
-
-
-cdef inline Py_ssize_t first_slab(Box box) noexcept nogil:
-    return <size_t>max(box.top, 0) // SLAB
-
-
-cdef inline Py_ssize_t last_slab(Box box, Py_ssize_t slabs) noexcept nogil:
-    return min((box.bottom - 1) // SLAB, slabs - 1)
-
-
-cdef inline Py_ssize_t keep_rows(
-    const Box *boxes, Py_ssize_t count, int top, int bottom, Box *kept
-) noexcept nogil:
-    """Copy the boxes that reach these rows. Each is written, so that no branch is mispredicted."""
-    cdef Py_ssize_t i, total = 0
-    cdef Box box
-    for i in range(count):
-        box = boxes[i]
-        kept[total] = box
-        total += (box.top < bottom) & (box.bottom > top)
-    return total
-
-
-cdef inline void take_cluster(Span *span, Py_ssize_t available, int width) noexcept nogil:
-    """Make the span the tiles that its first boxes reach, up to the next gap."""
-    cdef const Box *boxes = span.boxes
-    cdef int right = boxes[0].right
-    cdef Py_ssize_t count = 1
-    while count < available and boxes[count].left < whole_tiles(right):
-        right = max(right, boxes[count].right)
-        count += 1
-    span.left = tile_of(boxes[0].left) * TILE_WIDTH
-    span.right, span.count = whole_tiles(min(right, width)), count
-
-
-cdef inline size_t tile_of(int x) noexcept nogil:
-    return <size_t>max(x, 0) // TILE_WIDTH
-
-
-cdef inline int whole_tiles(int pixels) noexcept nogil:
-    return tile_of(pixels + TILE_WIDTH - 1) * TILE_WIDTH

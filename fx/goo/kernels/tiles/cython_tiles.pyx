@@ -1,105 +1,127 @@
-# distutils: extra_compile_args = -ffp-contract=fast
-"""Goo in bands of 8 rows: sort the drops, and add up only where some drop reaches.
+# distutils: extra_compile_args = -ffp-contract=fast -fno-schedule-insns
+# GCC's scheduler would start all of a tile's rows at once, and run out of registers for its sums.
+"""Goo in small tiles, each of which gathers the drops that reach it and sums them in registers.
 
-Like drops are gathered by each 16x8 tile, whose sums then never leave the processor. Others are
-computed by the formula. Threads share out slabs of a few bands.
+The drops are sorted into slabs of rows, which threads share out. A slab is swept from left to
+right, a column of tiles at a time, and painted only where some drop reached.
 """
 
 import numpy as np
 
 cimport cython
 from cython.parallel cimport prange, threadid
-from libc.stdint cimport int32_t, uint8_t, uint16_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memset
 
+from fx.core.compiler cimport always_inline_void, never_inline_void
 from fx.core.threads cimport ThreadLimit
 from fx.goo.brush cimport Brush
 from fx.goo.drops cimport Drops
-from fx.goo.kernels.tiles cimport formula
+from fx.goo.kernels.tiles cimport formula, int16
 from fx.goo.kernels.tiles.boxes cimport (
     BAND,
+    BANDS,
+    COLUMN,
     SLAB,
-    TILE_WIDTH,
+    STEPS,
+    USUAL_SLABS,
     Box,
-    Span,
-    deal_to_slabs,
-    keep_rows,
+    Slab,
+    Tile,
+    list_by_slab,
+    make_boxes,
     measure_slabs,
-    reach_of,
-    sort_boxes,
-    take_cluster,
-    tile_of,
-    whole_tiles,
+    sort_by_column,
 )
 from fx.goo.kernels.tiles.stamps cimport (
-    FRACTION_BITS,
-    FULL,
     LARGEST_STAMPED_RADIUS,
-    STAMP_STRIDE,
-    TILE_PIXELS,
-    stamp_tile,
+    Stamp,
+    drop_part,
+    fill_stamp,
+    stamp_shape,
+    tile_part,
 )
+from fx.goo.kernels.tiles.sweep cimport Disc, Window, list_disc, list_stamps, prepare_disc
 
 cdef enum:
     CACHE_LINE = 64
+    WINDOW = 2 * BANDS + 2
+    # A zooming camera needs a new table on every frame. That repays itself if it is this small,
+    # or if this many drops share it.
+    SMALL_RADIUS = 32
+    MANY_DROPS = 32
 
-# Rough costs in microseconds, which decide how many threads repay their start.
-cdef double PER_STAMP = 0.006, PER_FORMULA = 0.03, PER_PIXEL = 0.00005
+# What a sweep adds up, and how. The first three give levels, and each is quicker than the last.
+cdef enum Method:
+    FLOATS
+    INT16
+    TABLE
+    HUES
+    TABLE_HUES
+
+# Rough costs in microseconds, which decide how many threads repay their start: for each pixel that
+# a drop's tiles cover, by method, and for each pixel that is painted.
+cdef double[5] PER_SUM = [0.00025, 0.0001, 0.00003, 0.00035, 0.0002]
+cdef double PER_PIXEL = 0.00005
 
 cdef object BOX = np.dtype(
-    [*[(edge, np.int16) for edge in ("left", "right", "top", "bottom")], ("drop", np.int32)]
+    [(name, np.int32) for name in ("x", "y", "radius")]
+    + [(name, np.uint16) for name in ("first_column", "last_column", "first_band", "last_band")]
 )
 
 
 @cython.final
 cdef class Tiles:
-    """Without `stamps`, it computes like drops by the formula too."""
+    """`method` is the quickest that it may use: "floats", "int16" or "table"."""
 
     cdef Drops drops
     cdef ThreadLimit thread_limit
-    cdef bint stamps
+    cdef Method quickest
+    cdef int columns
     # About this frame.
-    cdef bint stamping, coloring
-    cdef uint16_t[:, ::1] picture
-    cdef const uint16_t *stamp  # its corner, within the margin
-    cdef double stamp_radius, stamp_strength
-    cdef Box[::1] boxes, lists
+    cdef Method method, hue_method
+    cdef bint coloring
+    cdef Stamp stamp
+    cdef uint16_t[::1] stamp_memory
+    cdef Box[::1] boxes
+    cdef int32_t[::1] starts, order, lists
     cdef Py_ssize_t[::1] ends
-    cdef int32_t[::1] places
     # One of each per thread.
-    cdef Box[:, ::1] band_boxes
-    cdef int32_t[:, ::1] entering, leaving
-    cdef uint8_t[:, :, ::1] bands
-    cdef double[:, ::1] sums
+    cdef uint8_t[:, ::1] prepared  # the slab's drops, as the method needs them
+    cdef int32_t[:, :, ::1] entries  # a list for each band, and one of the drops being swept
+    cdef int32_t[:, ::1] windows
+    cdef uint8_t[:, :, ::1] levels, reached
+    cdef uint32_t[:, :, ::1] hues
 
-    def __cinit__(self, Drops drops not None, ThreadLimit thread_limit not None, stamps=True):
-        self.drops, self.thread_limit, self.stamps = drops, thread_limit, stamps
-        cdef int tiles = drops.width // TILE_WIDTH + 1
-        self.entering, self.leaving = np.zeros((2, thread_limit.most, tiles + CACHE_LINE), np.int32)
-        self.bands, self.sums = np.empty((0, 0, 0), np.uint8), np.empty((0, 0))
-        self.picture, self.places = np.empty((0, 0), np.uint16), np.empty(0, np.int32)
-        self.boxes = self.lists = np.empty(0, BOX)
-        self.band_boxes = np.empty((0, 0), BOX)
-        self.ends = np.empty((drops.height + SLAB - 1) // SLAB + 1, np.intp)
+    def __cinit__(self, Drops drops not None, ThreadLimit thread_limit not None, method="table"):
+        self.drops, self.thread_limit = drops, thread_limit
+        self.quickest = {"floats": FLOATS, "int16": INT16, "table": TABLE}[method]
+        self.columns = (drops.width + COLUMN - 1) // COLUMN
+        self.starts = np.empty(2 * self.columns + 2, np.int32)
+        self.ends = np.empty((drops.height + SLAB - 1) // SLAB + USUAL_SLABS, np.intp)
+        self.stamp_memory, self.boxes = np.empty(0, np.uint16), np.empty(0, BOX)
+        self.order = self.lists = np.empty(0, np.int32)
+        self.prepared, self.entries = np.empty((0, 0), np.uint8), np.empty((0, 0, 0), np.int32)
+        self.windows = np.empty((0, 0), np.int32)
+        self.levels = self.reached = np.empty((0, 0, 0), np.uint8)
+        self.hues = np.empty((0, 0, 0), np.uint32)
 
     @property
     def nbytes(self):
-        boxes = self.boxes.shape[0] + self.lists.shape[0]
-        boxes += self.band_boxes.shape[0] * self.band_boxes.shape[1]
-        tallies = self.places.nbytes + self.ends.nbytes + self.entering.nbytes + self.leaving.nbytes
-        pictures = self.picture.nbytes + self.bands.nbytes + self.sums.nbytes
-        return boxes * sizeof(Box) + tallies + pictures
+        return self.boxes.shape[0] * sizeof(Box) + sum([
+            self.stamp_memory.nbytes, self.starts.nbytes, self.order.nbytes, self.lists.nbytes,
+            self.ends.nbytes, self.prepared.nbytes, self.entries.nbytes, self.windows.nbytes,
+            self.levels.nbytes, self.reached.nbytes, self.hues.nbytes,
+        ])
 
     def draw(self, Brush brush not None):
-        cdef Drops drops = self.drops
-        self.coloring = drops.colored and brush.blends
-        self.stamping = (
-            self.stamps and drops.alike and drops.largest_radius <= LARGEST_STAMPED_RADIUS
-            and not (drops.subpixel or drops.any_negative or self.coloring)
-        )
+        self.method = self.choose_method()
+        self.hue_method = TABLE_HUES if self.method == TABLE else HUES
+        self.coloring = self.drops.colored and brush.blends
         cdef int threads = self.thread_limit.size_for(self.microseconds(brush))
-        self.prepare(threads)
-        self.sort(threads)
+        if self.method == TABLE:
+            self.update_stamp()
+        self.make_room(threads, self.sort())
         cdef int slab, first = brush.top // SLAB, last = (brush.bottom + SLAB - 1) // SLAB
         with nogil:
             if threads == 1:
@@ -110,124 +132,327 @@ cdef class Tiles:
                 for slab in prange(last - first, num_threads=threads, schedule="dynamic"):
                     self.draw_slab(brush, last - 1 - slab, threadid())
 
+    cdef Method choose_method(self) noexcept:
+        cdef Drops drops = self.drops
+        if self.quickest == FLOATS or drops.any_negative:
+            return FLOATS
+        cdef double largest = LARGEST_STAMPED_RADIUS if drops.count >= MANY_DROPS else SMALL_RADIUS
+        if self.quickest == TABLE and drops.alike and not drops.subpixel:
+            if drops.largest_radius <= largest:
+                return TABLE
+        return INT16 if drops.largest_strength <= int16.LARGEST_INT16_STRENGTH else FLOATS
+
     cdef double microseconds(self, Brush brush) noexcept:
         cdef double pixels = self.drops.width * (brush.bottom - brush.top)
-        cdef double side = 2 * self.drops.largest_radius
-        cdef double reached = self.drops.count * (side + TILE_WIDTH) * (side + BAND)
-        cdef double painted = min(reached, pixels) if brush.leaves_gaps else pixels
+        cdef double side = 2 * self.drops.largest_radius + BAND
+        cdef double summed = self.drops.count * min(side * side, pixels)
+        cdef double painted = min(summed, pixels) if brush.leaves_gaps else pixels
         return (
-            reached / TILE_PIXELS * (PER_STAMP if self.stamping else PER_FORMULA)
+            summed * (PER_SUM[<int>self.method] + self.coloring * PER_SUM[<int>self.hue_method])
             + painted * PER_PIXEL * (8 if brush.blends else 1)
         )
 
-    cdef int prepare(self, int threads) except -1:
-        cdef Drops drops = self.drops
-        cdef int columns = whole_tiles(drops.width), rows = BAND * (4 if self.coloring else 1)
-        if self.bands.shape[0] < threads or self.bands.shape[1] < rows:
-            self.bands = np.empty((threads, rows, columns), np.uint8)
-        cdef int blocks = (TILE_WIDTH if self.stamping else columns) // formula.BLOCK_WIDTH
-        cdef int sums = blocks * (formula.COLORED_BLOCK if self.coloring else formula.BLOCK)
-        if self.sums.shape[0] < threads or self.sums.shape[1] < sums:
-            self.sums = np.empty((threads, sums))
-        if self.stamping and (
-            self.stamp == NULL
-            or drops.largest_radius != self.stamp_radius
-            or drops.largest_strength != self.stamp_strength
-        ):
-            self.make_stamp(drops.largest_radius, drops.largest_strength)
+    cdef int update_stamp(self) except -1:
+        cdef double radius = self.drops.largest_radius, strength = self.drops.largest_strength
+        cdef bint complete = self.stamp.values and (self.stamp.floats or not self.coloring)
+        if complete and self.stamp.radius == radius and self.stamp.strength == strength:
+            return 0
+        cdef Stamp stamp = stamp_shape(radius, strength)
+        cdef Py_ssize_t size = stamp.strips * stamp.strip_size
+        cdef Py_ssize_t needed = size * (3 if self.coloring else 1) + CACHE_LINE
+        if not suits(self.stamp_memory.shape[0], needed):
+            self.stamp_memory = np.empty(with_room(needed), np.uint16)
+        cdef size_t start = <size_t>&self.stamp_memory[0]
+        stamp.values = <uint16_t *>(start + -start % <size_t>CACHE_LINE)
+        fill_stamp(&stamp, stamp.values)
+        if self.coloring:
+            stamp.floats = <float *>(stamp.values + size)
+            fill_stamp(&stamp, stamp.floats)
+        self.stamp = stamp
         return 0
 
-    cdef int sort(self, int threads) except -1:
-        """List the boxes that reach each slab, from left to right."""
-        cdef Py_ssize_t count = self.drops.count
-        cdef Py_ssize_t edges = self.drops.width + 2 * reach_of(self.drops.largest_radius) + 4
-        if not suits(self.places.shape[0], edges):
-            self.places = np.empty(edges + 1, np.int32)
-        if not suits(self.boxes.shape[0], count) or threads > self.band_boxes.shape[0]:
-            self.boxes = np.empty(with_room(count), BOX)
-            self.band_boxes = np.empty((threads, with_room(count)), BOX)
-        sort_boxes(self.drops, self.boxes, self.places)
-        cdef Py_ssize_t listed = measure_slabs(self.boxes[:count], self.ends)
+    cdef Py_ssize_t sort(self) except -1:
+        """List the drops that reach each slab, from left to right. Return the longest's length."""
+        cdef Py_ssize_t listed, longest, count = self.drops.count
+        if not suits(self.boxes.shape[0], count):
+            room = with_room(count)
+            self.boxes, self.order = np.empty(room, BOX), np.empty(room, np.int32)
+        cdef Box[::1] boxes = self.boxes[:count]
+        make_boxes(self.drops, boxes)
+        sort_by_column(boxes, self.method == TABLE, self.starts, self.order)
+        listed, longest = measure_slabs(boxes, self.ends)
         if not suits(self.lists.shape[0], listed):
-            self.lists = np.empty(with_room(listed), BOX)
-        deal_to_slabs(self.boxes[:count], self.ends, self.lists)
+            self.lists = np.empty(with_room(listed), np.int32)
+        list_by_slab(boxes, self.order, self.ends, self.lists)
+        return longest
+
+    cdef int make_room(self, int threads, Py_ssize_t drops) except -1:
+        """For each thread to sweep a slab of this many drops."""
+        cdef Method largest = self.hue_method if self.coloring else self.method
+        cdef Py_ssize_t size = drops * prepared_size(largest)
+        if self.prepared.shape[0] < threads or not suits(self.prepared.shape[1], size):
+            self.prepared = np.empty((threads, with_room(size) // 8 * 8), np.uint8)
+        if self.entries.shape[0] < threads or not suits(self.entries.shape[2], drops):
+            self.entries = np.empty((threads, BANDS + 1, with_room(drops)), np.int32)
+        # An odd number of cache lines to a row, so that the rows do not compete for the same sets.
+        cdef Py_ssize_t stride = (self.columns * COLUMN // CACHE_LINE + 1 | 1) * CACHE_LINE
+        if self.levels.shape[0] < threads:
+            self.windows = np.empty((threads, with_room(self.columns * WINDOW)), np.int32)
+            self.reached = np.zeros((threads, BANDS, self.columns + CACHE_LINE), np.uint8)
+            self.levels = np.empty((threads, SLAB, stride), np.uint8)
+        if self.coloring and self.hues.shape[0] < threads:
+            self.hues = np.zeros((threads, SLAB, stride), np.uint32)
         return 0
 
-    cdef int make_stamp(self, double radius, double strength) except -1:
-        cdef int dx, dy, reach = reach_of(radius), side = 2 * reach + 1
-        cdef double nearness, value, scale = 1 / max(radius * radius, 1.0)
-        cdef uint16_t[:, ::1] picture = np.zeros((side + 2 * BAND, STAMP_STRIDE), np.uint16)
-        for dy in range(-reach, reach + 1):
-            for dx in range(-reach, reach + 1):
-                nearness = max(1 - (dx * dx + dy * dy) * scale, 0.0)
-                value = strength * nearness * nearness * nearness * (1 << FRACTION_BITS)
-                picture[BAND + reach + dy, TILE_WIDTH + reach + dx] = <uint16_t>min(
-                    value + 0.5, <double>FULL
-                )
-        self.picture, self.stamp_radius, self.stamp_strength = picture, radius, strength
-        self.stamp = &picture[BAND, TILE_WIDTH]
-        return 0
-
-    cdef void draw_slab(self, Brush brush, int slab, int thread) noexcept nogil:
-        cdef Py_ssize_t count, start = self.ends[slab - 1] if slab else 0, stop = self.ends[slab]
-        cdef Box *in_band = &self.band_boxes[thread, 0]
-        cdef Span span = Span(0, 0, 0, NULL, 0, &self.bands[thread, 0, 0], self.bands.shape[2])
+    cdef void draw_slab(self, Brush brush, int number, int thread) noexcept nogil:
+        cdef Py_ssize_t start = self.ends[number - 1] + 1 if number else 0
+        cdef Slab slab = Slab(
+            number * SLAB, self.columns, &self.boxes[0], &self.lists[start],
+            self.ends[number] - start, brush.own_rows(number * SLAB, SLAB, self.columns * COLUMN),
+            brush.pixels.row_stride,
+        )
+        cdef bint in_place = slab.levels != NULL
+        if not in_place:
+            slab.levels, slab.stride = &self.levels[thread, 0, 0], self.levels.shape[2]
+        if brush.leaves_gaps and not slab.count:
+            return
+        memset(&self.reached[thread, 0, 0], False, BANDS * self.reached.shape[2])
+        add_up(self, brush, slab, thread, self.method)
+        if self.coloring:
+            add_up(self, brush, slab, thread, self.hue_method)
         cdef int band
-        for band in range(SLAB // BAND):
-            span.top, span.boxes = slab * SLAB + band * BAND, in_band
-            if span.top + BAND <= brush.top or span.top >= brush.bottom:
+        for band in range(0 if in_place else BANDS):
+            self.paint_band(brush, slab.top, band, thread)
+
+    cdef void paint_band(self, Brush brush, int top, int band, int thread) noexcept nogil:
+        """Paint each stretch of columns that drops reached, or all if the brush leaves no gaps."""
+        cdef uint8_t *reached = &self.reached[thread, band, 0]
+        cdef int row, start, stop = 0
+        while stop < self.columns:
+            start = stop
+            if not brush.leaves_gaps:
+                stop = self.columns
+            while stop < self.columns and reached[stop]:
+                stop += 1
+            for row in range(band * BAND, (band + 1) * BAND if stop > start else 0):
+                brush.paint_row(
+                    top + row, start * COLUMN, stop * COLUMN, &self.levels[thread, row, 0],
+                    &self.hues[thread, row, 0] if self.coloring else NULL,
+                )
+            stop += 1
+
+
+cdef never_inline_void add_up(
+    Tiles self, Brush brush, Slab slab, int thread, Method method
+) noexcept nogil:
+    """Fill the slab's levels or the thread's hues. Each method gets loops compiled for it alone."""
+    if method == TABLE:
+        stamp_slab(self, brush, slab, thread, False)
+    elif method == TABLE_HUES:
+        stamp_slab(self, brush, slab, thread, True)
+    elif method == INT16:
+        sweep(self, brush, slab, thread, INT16)
+    elif method == FLOATS:
+        sweep(self, brush, slab, thread, FLOATS)
+    else:
+        sweep(self, brush, slab, thread, HUES)
+
+
+cdef inline always_inline_void stamp_slab(
+    Tiles self, Brush brush, Slab slab, int thread, bint hues
+) noexcept nogil:
+    """Add up from the table, a band of tiles at a time."""
+    cdef Window *windows = <Window *>&self.windows[thread, 0]
+    cdef uint8_t *memory = &self.prepared[thread, 0]
+    cdef Stamp stamp = self.stamp
+    cdef int band, column, offset, first = 0, stop = slab.columns
+    cdef bint exact, gaps = brush.leaves_gaps
+    cdef int32_t *entries
+    cdef uint8_t *reached
+    cdef Tile tile
+    if hues:
+        prepare_colors(self.drops, slab, &stamp, <formula.StampedDrop *>memory)
+    list_stamps(
+        slab, stamp, &self.entries[thread, 0, 0], self.entries.shape[2], windows,
+        prepared_size(TABLE_HUES if hues else TABLE),
+    )
+    if gaps:
+        first = slab.boxes[slab.drops[0]].first_column
+        stop = slab.boxes[slab.drops[slab.count - 1]].last_column + 1
+    tile.stride = slab.stride
+    for band in range(BANDS):
+        entries, reached = &self.entries[thread, band, 0], &self.reached[thread, band, 0]
+        for column in range(first, stop):
+            tile.levels = slab.levels + band * BAND * slab.stride + column * COLUMN
+            tile.entries = entries + windows[column].start[band]
+            tile.count = windows[column].stop[band] - windows[column].start[band]
+            if not tile.count:
+                if not (gaps or hues):
+                    clear(&tile, COLUMN)
                 continue
-            count = keep_rows(&self.lists[start], stop - start, span.top, span.top + BAND, in_band)
-            if brush.leaves_gaps:
-                while count:
-                    take_cluster(&span, count, self.drops.width)
-                    self.draw_span(brush, &span, thread)
-                    span.boxes += span.count
-                    count -= span.count
+            offset = tile_part(&stamp, column, band)
+            if hues:
+                tile.hues = &self.hues[thread, band * BAND, column * COLUMN]
+                exact = tile.count <= formula.MOST_HUES
+                if exact:
+                    stamp_hues(tile, memory, stamp.floats + offset, brush)
             else:
-                span.right, span.count = whole_tiles(self.drops.width), count
-                self.draw_span(brush, &span, thread)
+                reached[column] = exact = True
+                int16.add_levels(&tile, True, <uint8_t *>(stamp.values + offset), 0, &exact)
+            if not exact:
+                tile.left, tile.top = column * COLUMN, slab.top + band * BAND
+                tile.entries = <int32_t *>slab.drops + windows[column].slab_start
+                tile.count = windows[column].slab_stop - windows[column].slab_start
+                add_crowd(self, brush, tile, COLUMN, hues)
 
-    cdef void draw_span(self, Brush brush, const Span *span, int thread) noexcept nogil:
-        if self.stamping:
-            self.stamp_span(span[0], thread)
+
+cdef inline void prepare_colors(
+    Drops drops, Slab slab, const Stamp *stamp, formula.StampedDrop *stamped
+) noexcept nogil:
+    cdef Py_ssize_t i, channel
+    for i in range(slab.count):
+        stamped[i].offset = drop_part(stamp, &slab.boxes[slab.drops[i]], slab.top)
+        for channel in range(3):
+            stamped[i].color[channel] = drops.colors[channel, slab.drops[i]]
+
+
+cdef inline void stamp_hues(
+    Tile tile, const uint8_t *memory, const float *table, Brush brush
+) noexcept nogil:
+    cdef int half
+    for half in range(COLUMN // formula.FLOAT_WIDTH):
+        formula.add_hues(&tile, memory, True, table + half * formula.FLOAT_WIDTH, brush)
+        tile.levels += formula.FLOAT_WIDTH
+        tile.hues += formula.FLOAT_WIDTH
+
+
+cdef inline always_inline_void sweep(
+    Tiles self, Brush brush, Slab slab, int thread, Method method
+) noexcept nogil:
+    """Add up by the formula, a column of tiles at a time.
+
+    The drops that may reach the column are `swept[first:last]`, as offsets into `memory`.
+    """
+    cdef uint8_t *memory = &self.prepared[thread, 0]
+    cdef int32_t *swept = &self.entries[thread, BANDS, 0]
+    cdef int32_t *entered = &self.windows[thread, 0]
+    cdef int32_t *lists[BANDS]
+    cdef int32_t *ends[BANDS]
+    cdef uint8_t *reached = &self.reached[thread, 0, 0]
+    cdef Py_ssize_t first = 0, last = 0, step
+    cdef int band, width = COLUMN if method == INT16 else formula.FLOAT_WIDTH
+    cdef int doublings = prepare_drops(self.drops, slab, method, memory, swept, entered)
+    cdef Tile tile
+    tile.stride = slab.stride
+    for band in range(BANDS):
+        lists[band] = &self.entries[thread, band, 0]
+    for step in range(slab.columns * (COLUMN // width)):
+        tile.left, last = step * width, max(last, entered[step * width // COLUMN])
+        if first == last and (method == HUES or brush.leaves_gaps and tile.left % COLUMN == 0):
+            continue
+        first = list_column(memory, swept, first, last, tile.left, width, method, lists, ends)
+        for band in range(BANDS):
+            tile.row, tile.top = band * BAND, slab.top + band * BAND
+            tile.entries, tile.count = lists[band], ends[band] - lists[band]
+            tile.levels = slab.levels + tile.row * tile.stride + tile.left
+            if method == HUES:
+                tile.hues = &self.hues[thread, tile.row, tile.left]
+            if tile.count:
+                reached[band * self.reached.shape[2] + step * width // COLUMN] = True
+                add_tile(self, brush, &tile, width, method, memory, doublings)
+            elif method != HUES:
+                clear(&tile, width)
+
+
+cdef inline int prepare_drops(
+    Drops drops, Slab slab, Method method, uint8_t *memory, int32_t *swept, int32_t *entered
+) noexcept nogil:
+    """Compute each drop's terms for the rows, and count those that have entered by each column."""
+    cdef int16.Unit unit = int16.unit_for(drops.largest_strength)
+    cdef uint8_t *drop
+    cdef Py_ssize_t i
+    cdef const Box *box
+    memset(entered, 0, (slab.columns + 1) * sizeof(int32_t))
+    for i in range(slab.count):
+        box, swept[i] = &slab.boxes[slab.drops[i]], i * prepared_size(method)
+        drop, entered[box.first_column] = memory + swept[i], i + 1
+        prepare_disc(<Disc *>drop, box, slab.drops[i], slab.top)
+        if method == INT16:
+            int16.prepare_rows(<int16.Int16Drop *>drop, drops, slab.top, &unit)
         else:
-            self.compute_span(span[0], thread)
-        cdef Py_ssize_t row, plane = BAND * span.stride
-        cdef const uint8_t *levels
-        cdef const uint8_t *hues = NULL
-        for row in range(BAND):
-            levels = span.levels + row * span.stride
-            if self.coloring:
-                hues = levels + plane
-            brush.paint_row(span.top + row, span.left, span.right, levels, hues, plane)
+            formula.prepare_rows(<formula.FloatDrop *>drop, drops, slab.top, method == HUES)
+    return unit.doublings
 
-    cdef void stamp_span(self, Span span, int thread) noexcept nogil:
-        """Sweep from left to right. Boxes of one size leave in the order in which they entered."""
-        cdef int32_t *entering = &self.entering[thread, 0]
-        cdef int32_t *leaving = &self.leaving[thread, 0]
-        cdef const uint16_t *stamp = self.stamp
-        cdef Py_ssize_t i, first = tile_of(span.left), stop = tile_of(span.right)
-        memset(entering + first, 0, (stop - first) * sizeof(int32_t))
-        memset(leaving + first, 0, (stop - first) * sizeof(int32_t))
-        for i in range(span.count):
-            entering[tile_of(span.boxes[i].left)] += 1
-            leaving[tile_of(min(span.boxes[i].right, span.right) + TILE_WIDTH - 1)] += 1
-        cdef Span tile = span
-        tile.count = 0
-        for i in range(first, stop):
-            tile.left, tile.right = i * TILE_WIDTH, (i + 1) * TILE_WIDTH
-            tile.boxes += leaving[i]
-            tile.count += entering[i] - leaving[i]
-            if not stamp_tile(&tile, stamp):
-                self.compute_span(tile, thread)
 
-    cdef void compute_span(self, Span span, int thread) noexcept nogil:
-        cdef double *sums = &self.sums[thread, 0]
-        if self.drops.fits_float32(span.count):
-            formula.add_up(&span, self.drops, self.coloring, <float *>sums)
+cdef inline Py_ssize_t list_column(
+    uint8_t *memory, int32_t *swept, Py_ssize_t first, Py_ssize_t last, int left, int width,
+    Method method, int32_t **lists, int32_t **list_ends,
+) noexcept nogil:
+    """List each tile's drops, and compute their terms for the columns.
+
+    The drops that go on to the next column close up towards `last`. Return where they start.
+    """
+    cdef int32_t *ends[BANDS]
+    cdef Py_ssize_t i, band, kept = last
+    cdef int32_t entry
+    cdef Disc *disc
+    for band in range(BANDS):
+        ends[band] = lists[band]
+    for i in range(last - 1, first - 1, -1):
+        entry = swept[i]
+        disc = <Disc *>(memory + entry)
+        if method == INT16:
+            int16.prepare_columns(<int16.Int16Drop *>disc, left)
         else:
-            formula.add_up(&span, self.drops, self.coloring, sums)
+            formula.prepare_columns(<formula.FloatDrop *>disc, left)
+        list_disc(disc, entry, left, width, ends)
+        swept[kept - 1] = entry
+        kept -= disc.right > (left + width) * STEPS
+    for band in range(BANDS):
+        list_ends[band] = ends[band]
+    return kept
+
+
+cdef inline always_inline_void add_tile(
+    Tiles self, Brush brush, Tile *tile, int width, Method method, uint8_t *memory, int doublings
+) noexcept nogil:
+    cdef bint exact = True
+    cdef Py_ssize_t i
+    if method == INT16:
+        int16.add_levels(tile, False, memory, doublings, &exact)
+    elif method == FLOATS and self.drops.fits_float32(tile.count):
+        formula.add_levels(tile, memory)
+    elif method == HUES and tile.count <= formula.MOST_HUES:
+        formula.add_hues(tile, memory, False, NULL, brush)
+    else:
+        exact = False
+    if not exact:
+        for i in range(tile.count):
+            tile.entries[i] = (<Disc *>(memory + tile.entries[i])).drop
+        add_crowd(self, brush, tile[0], width, method == HUES)
+
+
+cdef never_inline_void add_crowd(
+    Tiles self, Brush brush, Tile tile, int width, bint hues
+) noexcept nogil:
+    if hues:
+        formula.add_crowd_hues(&tile, width, self.drops, brush)
+    else:
+        formula.add_crowd_levels(&tile, width, self.drops)
+
+
+cdef inline void clear(const Tile *tile, int width) noexcept nogil:
+    cdef Py_ssize_t row
+    for row in range(BAND):
+        memset(tile.levels + row * tile.stride, 0, width)
+
+
+cdef inline size_t prepared_size(Method method) noexcept nogil:
+    if method == TABLE:
+        return 0
+    if method == TABLE_HUES:
+        return sizeof(formula.StampedDrop)
+    return sizeof(int16.Int16Drop) if method == INT16 else sizeof(formula.FloatDrop)
 
 
 cdef inline Py_ssize_t with_room(Py_ssize_t needed) noexcept:

@@ -1,65 +1,70 @@
-# Adding up one tile from a table of 16-bit integers. Its size is a constant, so the loops unroll.
-# These take pointers because they run for every tile, and a memoryview is 200 bytes to pass.
+# The table of what one drop adds around itself, in 16-bit integers for levels, and floats for hues.
+#
+# It is cut into upright strips, which start a column apart and are two columns wide. A row of
+# integers is one cache line, so wherever a tile falls on the drop, no load straddles two lines.
+# A margin of zeros goes all round, so that nothing is clipped.
 
-from libc.stdint cimport UINT64_MAX, uint8_t, uint16_t, uint64_t
-from libc.string cimport memcpy
+from libc.math cimport ceil
+from libc.stdint cimport uint16_t
+from libc.string cimport memcpy, memset
 
-from fx.core.lanes cimport SHORT_LANES, add_saturating, load_lanes, short_lanes, store_high_bytes
-from fx.goo.kernels.tiles.boxes cimport BAND, TILE_WIDTH, Span
+from fx.goo.kernels.tiles.boxes cimport BAND, COLUMN, COLUMN_BITS, STEP_BITS, Box
 
 cdef enum:
-    TILE_PIXELS = TILE_WIDTH * BAND
-    PARTS = TILE_WIDTH // SHORT_LANES  # vectors to a row
-    FRACTION_BITS = 8  # so a sum's high byte is its level
-    FULL = (256 << FRACTION_BITS) - 1
+    STAMP_FRACTION_BITS = 8  # so a sum's high byte is its level
     # Each stamp is off by up to half a step, so this many are off by less than a level.
-    MOST_STAMPS = (2 << FRACTION_BITS) - 1
-    # A stamp has a tile's margin of zeros all round, so that nothing is clipped. Its rows are a
-    # constant distance apart, so that one address serves a whole tile.
+    MOST_STAMPS = (2 << STAMP_FRACTION_BITS) - 1
     LARGEST_STAMPED_RADIUS = 256
-    STAMP_STRIDE = 2 * (LARGEST_STAMPED_RADIUS + TILE_WIDTH)
-    BATCH = 32  # drops added between looks at whether a tile is full
+    STRIP = 2 * COLUMN
 
 
-cdef inline bint stamp_tile(const Span *tile, const uint16_t *stamp) noexcept nogil:
-    """Add up in registers. Fails if the stamps' rounding could add up to a level.
-
-    A crowd is added in interleaved passes, because a sample from all sides fills a tile soonest.
-    """
-    cdef short_lanes sums[BAND][PARTS]
-    cdef short_lanes added, zeros = load_lanes(stamp - TILE_WIDTH)  # from the margin
-    cdef const uint16_t *window
-    cdef uint8_t *levels = tile.levels + tile.left
-    cdef Py_ssize_t i, row, part, done = 0, passes = <size_t>(tile.count + BATCH - 1) // BATCH
-    for row in range(BAND):
-        for part in range(PARTS):
-            sums[row][part] = zeros
-    while True:
-        i = done
-        while i < tile.count:
-            window = stamp + (
-                (tile.top - tile.boxes[i].top) * STAMP_STRIDE + (tile.left - tile.boxes[i].left)
-            )
-            for row in range(BAND):
-                for part in range(PARTS):
-                    added = load_lanes(window + row * STAMP_STRIDE + part * SHORT_LANES)
-                    sums[row][part] = add_saturating(sums[row][part], added)
-            i += passes
-        for row in range(BAND):
-            for part in range(PARTS):
-                store_high_bytes(levels + row * tile.stride + part * SHORT_LANES, sums[row][part])
-        done += 1
-        if done >= passes or is_full(levels, tile.stride):
-            return True
-        if (done + 1) * BATCH > MOST_STAMPS:
-            return False
+ctypedef fused entry:
+    uint16_t
+    float
 
 
-cdef inline bint is_full(const uint8_t *levels, Py_ssize_t stride) noexcept nogil:
-    cdef uint64_t halves[2]
-    cdef uint64_t common_bits = UINT64_MAX
-    cdef Py_ssize_t row
-    for row in range(BAND):
-        memcpy(halves, levels + row * stride, TILE_WIDTH)
-        common_bits &= halves[0] & halves[1]
-    return common_bits == UINT64_MAX
+cdef struct Stamp:
+    uint16_t *values
+    float *floats  # or NULL
+    double radius, strength
+    int middle_row, middle_column, strips, strip_size
+
+
+cdef inline Stamp stamp_shape(double radius, double strength) noexcept nogil:
+    """Its `values` and `floats` each need room for `strips * strip_size`."""
+    cdef int reach = max(<int>ceil(radius) - 1, 0), row = reach + BAND - 1
+    cdef int column = reach + COLUMN - 1, strips = (column + reach) // COLUMN + 1
+    return Stamp(NULL, NULL, radius, strength, row, column, strips, (2 * row + 1) * STRIP)
+
+
+cdef inline void fill_stamp(const Stamp *stamp, entry *table) noexcept nogil:
+    cdef entry line[2 * LARGEST_STAMPED_RADIUS + 4 * COLUMN]
+    cdef double scale = 1 / max(stamp.radius * stamp.radius, 1.0), nearness, value
+    cdef int dx, dy, strip, middle = stamp.middle_column, reach = middle - (COLUMN - 1)
+    cdef entry *centre
+    memset(line, 0, (stamp.strips + 1) * COLUMN * sizeof(entry))
+    for dy in range(stamp.middle_row + 1):
+        for dx in range(reach + 1):
+            nearness = max(1 - (dx * dx + dy * dy) * scale, 0.0)
+            value = stamp.strength * nearness * nearness * nearness * (1 << STAMP_FRACTION_BITS)
+            line[middle + dx] = <entry>(value if entry is float else min(value + 0.5, 65535.0))
+        for dx in range(1, reach + 1):
+            line[middle - dx] = line[middle + dx]
+        for strip in range(stamp.strips):
+            centre = table + strip * stamp.strip_size + stamp.middle_row * STRIP
+            memcpy(centre - dy * STRIP, &line[strip * COLUMN], STRIP * sizeof(entry))
+            memcpy(centre + dy * STRIP, &line[strip * COLUMN], STRIP * sizeof(entry))
+
+
+# A tile's place in the table is the sum of a part for the tile and a part for the drop.
+
+cdef inline int tile_part(const Stamp *stamp, int column, int band) noexcept nogil:
+    return column * stamp.strip_size + band * BAND * STRIP
+
+
+cdef inline int drop_part(const Stamp *stamp, const Box *box, int top) noexcept nogil:
+    """For the tiles of the slab at `top`."""
+    cdef int column = stamp.middle_column - (box.x >> STEP_BITS)
+    cdef int row = stamp.middle_row + top - (box.y >> STEP_BITS)
+    cdef int strip = column >> COLUMN_BITS, within = column & (COLUMN - 1)
+    return strip * stamp.strip_size + row * STRIP + within
