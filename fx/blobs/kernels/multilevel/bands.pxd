@@ -2,17 +2,16 @@ from libc.stdint cimport int32_t, uint8_t, uint16_t, uint64_t
 
 from fx.blobs.charges cimport Charges
 from fx.blobs.kernels.multilevel.layers cimport CELL
-from fx.blobs.kernels.multilevel.patches cimport TILE, Patches
+from fx.blobs.kernels.multilevel.patches cimport MOST_CHANNELS, TILE, Patches
 from fx.core.canvas cimport Pixels
 
 cdef enum:
-    MOST_CHANNELS = 4
     WORD_BITS = 64
 
-# The rows of a patch that lie on a band: `entries` is at pixel `left` of its top row.
+# The rows of a patch that lie on a band: pixel (x, row) has `entries[x + row * stride]`.
 cdef struct Window:
     const uint16_t *entries
-    int32_t left, stride
+    Py_ssize_t stride
 
 
 cdef class Band:
@@ -24,6 +23,7 @@ cdef class Band:
     # By channel and parity of the row: the nodes along its top and bottom, and those widened.
     cdef uint16_t[:, :, ::1] nodes, edges
     cdef int edge_formats[MOST_CHANNELS]  # of the top edge
+    cdef bint top_is_bright[MOST_CHANNELS]
     cdef uint16_t[::1] halfway
 
     cdef int32_t[::1] nearby  # the patches that reach this turn's bands

@@ -11,11 +11,11 @@ from cpython.object cimport PyObject
 from cpython.sequence cimport PySequence_Fast_ITEMS
 from cython.parallel cimport prange, threadid
 from libc.math cimport sqrtf
-from libc.stdint cimport uint16_t, uint64_t
+from libc.stdint cimport int32_t, uint16_t, uint64_t
 from libc.string cimport memset
 
 from fx.blobs.kernels.multilevel.fixed_point cimport NO_EDGE
-from fx.blobs.kernels.multilevel.patches cimport row_length
+from fx.blobs.kernels.multilevel.patches cimport Patch
 from fx.blobs.paint cimport paint_row, takes_levels
 
 cdef enum:
@@ -34,7 +34,7 @@ cdef class Band:
         self.nodes = np.zeros((channels, 2, columns), np.uint16)
         self.edges = np.empty((channels, 2, columns * CELL), np.uint16)
         self.halfway = np.empty(columns * CELL // 2, np.uint16)
-        self.nearby = np.empty(self.charges.count, np.int32)
+        self.nearby = np.empty(self.charges.count + 1, np.int32)
         self.windows = <Window *>PyMem_Malloc(self.charges.count * sizeof(Window))
         if self.windows == NULL:
             raise MemoryError
@@ -104,35 +104,42 @@ cdef void take_turn(Band band, const Pixels *pixels, int first, int length, int 
 
 cdef inline void list_nearby(Band band, int top, int bottom) noexcept nogil:
     """Each band then has to look through only a few of the patches."""
-    cdef int k, y, radius, count = 0
+    cdef const Patch *patch
+    cdef int k, count = 0
     for k in range(band.patches.count):
-        y, radius = band.patches.ys[k], band.patches.radii[k]
-        band.nearby[count] = k
-        count += (y + radius > top) & (y - radius < bottom)
+        patch, band.nearby[count] = &band.patches.placed[k], k
+        count += (patch.y + patch.radius > top) & (patch.y - patch.radius < bottom)
     band.nearby_count = count
 
 
 cdef inline void list_windows(Band band) noexcept nogil:
     """Find the patches whose discs reach this band, and the run of tiles that each one covers."""
-    cdef int place, k, x, dy, radius, gap, chord, centre, stride, none = 0
-    cdef int width = band.charges.width, top = band.number * CELL
-    cdef unsigned int count = 0, first, end
-    cdef uint64_t bit
-    memset(&band.toggles[0, 0], 0, band.words * band.toggles.strides[0])
+    cdef const Patch *placed = band.patches.placed
+    cdef const Patch *patch
+    cdef const int32_t *nearby = &band.nearby[0]
+    cdef uint64_t *toggles = &band.toggles[0, 0]
+    cdef uint64_t bit = 1
+    cdef Window *window = band.windows
+    cdef int place, dy, gap, chord, left, right, none = 0
+    cdef int last = band.charges.width - 1, top = band.number * CELL, channel = band.channel
+    memset(toggles, 0, band.words * band.toggles.strides[0])
     for place in range(band.nearby_count):
-        k = band.nearby[place]
-        dy, radius = top - band.patches.ys[k], band.patches.radii[k]
-        gap, centre = max(dy, 1 - CELL - dy, none), band.patches.centres[band.channel, k]
-        if gap >= radius or not centre:
+        patch = &placed[nearby[place]]
+        dy = top - patch.y
+        gap = max(dy, 1 - CELL - dy, none)
+        if gap >= patch.radius or not patch.centres[channel]:
             continue
-        x, chord = band.patches.xs[k], <int>sqrtf(radius * radius - gap * gap - 1)
-        if x + chord < 0 or x - chord >= width:
+        chord = <int>sqrtf(patch.radius * patch.radius - gap * gap - 1)
+        left, right = max(patch.x - chord, none), min(patch.x + chord, last)
+        if left > right:
             continue
-        stride = row_length(radius) if dy > -CELL else -row_length(radius)
-        band.windows[count] = Window(&band.patches.entries[centre + dy * stride], x, stride)
-        first, end = max(x - chord, none), min(x + chord, width - 1) + TILE
-        bit = <uint64_t>1 << count % WORD_BITS
-        band.toggles[count // WORD_BITS, first // TILE] |= bit
-        band.toggles[count // WORD_BITS, end // TILE] |= bit
-        count += 1
-    band.words = (count + WORD_BITS - 1) // WORD_BITS
+        window.stride = patch.row_length if dy > -CELL else -patch.row_length
+        window.entries = &band.patches.entries[patch.centres[channel]]
+        window.entries += dy * window.stride - patch.x
+        toggles[<size_t>left // TILE] |= bit
+        toggles[<size_t>right // TILE + 1] |= bit
+        window += 1
+        bit <<= 1
+        if not bit:
+            toggles, bit = toggles + band.toggles.shape[1], 1
+    band.words = (window - band.windows + WORD_BITS - 1) // WORD_BITS

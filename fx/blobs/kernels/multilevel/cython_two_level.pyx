@@ -19,10 +19,15 @@ from libc.string cimport memcpy, memset
 
 from fx.blobs.charges cimport NO_STRENGTH, Charges
 from fx.blobs.kernels.formula cimport capped_strength, larger
-from fx.blobs.kernels.multilevel.bands cimport MOST_CHANNELS, Band, draw_bands, nodes_across
+from fx.blobs.kernels.multilevel.bands cimport Band, draw_bands, nodes_across
 from fx.blobs.kernels.multilevel.fixed_point cimport LARGEST, NODE_BITS, rounding_error, to_fixed
 from fx.blobs.kernels.multilevel.layers cimport CELL
-from fx.blobs.kernels.multilevel.patches cimport MOST_OVERLAPS, Patches, fits_two_levels
+from fx.blobs.kernels.multilevel.patches cimport (
+    MOST_CHANNELS,
+    MOST_OVERLAPS,
+    Patches,
+    fits_two_levels,
+)
 from fx.blobs.kernels.multilevel.tiles cimport interpolate
 from fx.core.canvas cimport Canvas
 from fx.core.compiler cimport prefetch, unaliased
@@ -185,7 +190,8 @@ cdef class FarParts:
         for k in range(sources.covered):
             rows[k] = sources.runs[k].entries + abs(y - sources.runs[k].y) * length
             next_row = sources.runs[k].entries + abs(y + CELL - sources.runs[k].y) * length
-            prefetch(next_row, False)
+            for i in range(0, columns, 32):  # each cache line
+                prefetch(next_row + i, False)
             prefetch(next_row + columns - 1, False)
         sum_rows(nodes, rows, sources.covered, columns)
         rows[0], rows[1] = nodes, spare

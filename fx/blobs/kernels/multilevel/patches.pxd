@@ -7,14 +7,18 @@ cdef enum:
     TILE = 16  # pixels across a tile, which is CELL rows high
     MOST_OVERLAPS = 64  # patches on any one pixel, each of which adds its rounding
     MOST_RADIUS = 128
+    MOST_CHANNELS = 4
+
+cdef struct Patch:
+    int32_t x, y, radius, row_length
+    int32_t centres[MOST_CHANNELS]  # where each channel's table has dx = dy = 0, or 0 for none
 
 
 @cython.final
 cdef class Patches:
     cdef Charges charges
+    cdef Patch *placed
     cdef int count
-    cdef int32_t[::1] xs, ys, radii
-    cdef int32_t[:, ::1] centres  # by channel: where the table has dx = dy = 0, or 0 for none
 
     cdef uint16_t[::1] entries  # every table
     cdef Py_ssize_t used
@@ -26,11 +30,6 @@ cdef class Patches:
     cdef void clear(self) noexcept
     cdef int add(self, int charge, int radius) except -1
     cdef int tabulate(self, double strength, int radius) except -1
-
-
-cdef inline int row_length(int radius) noexcept nogil:
-    """A tile is read whole, however little of it the patch reaches. Each half is whole vectors."""
-    return 2 * ((radius + 2 * TILE - 2) // TILE * TILE)
 
 
 cdef inline bint can_patch(Charges charges) noexcept:

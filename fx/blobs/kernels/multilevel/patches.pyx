@@ -7,6 +7,7 @@ takes about a microsecond to make and is kept until the strengths change.
 import numpy as np
 
 cimport cython
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.math cimport sqrtf
 from libc.stdint cimport uint16_t
 from libc.string cimport memcpy
@@ -27,17 +28,21 @@ cdef class Patches:
 
     def __cinit__(self, Charges charges not None):
         self.charges, self.edition = charges, -1
-        self.xs, self.ys, self.radii = np.empty((3, charges.count), np.int32)
-        self.centres = np.empty((charges.channels, charges.count), np.int32)
+        self.placed = <Patch *>PyMem_Malloc(charges.count * sizeof(Patch))
+        if self.placed == NULL:
+            raise MemoryError
         self.entries = np.empty(0, np.uint16)
         self.quadrant = np.empty((0, 0), np.float32)
         most_distinct = min(charges.channels * charges.count, MOST_DISTINCT)
         self.made = np.empty((most_distinct, MOST_RADIUS + 1), np.int32)
 
+    def __dealloc__(self):
+        PyMem_Free(self.placed)
+
     @property
     def nbytes(self):
-        held = [self.xs, self.ys, self.radii, self.centres, self.entries, self.made, self.quadrant]
-        return sum([view.nbytes for view in held])
+        tables = self.entries.nbytes + self.made.nbytes + self.quadrant.nbytes
+        return tables + self.charges.count * sizeof(Patch)
 
     cdef void clear(self) noexcept:
         """Begin a frame."""
@@ -50,15 +55,18 @@ cdef class Patches:
         """Give a charge its patch, if that reaches the frame. `count_distinct` must have run."""
         cdef Charges charges = self.charges
         cdef double x = charges.xs[charge], y = charges.ys[charge]
-        cdef int channel, index, k = self.count
+        cdef int channel, index
+        cdef Patch *patch = &self.placed[self.count]
         if not (-radius < x < charges.width + radius and -radius < y < charges.height + radius):
             return 0
         for channel in range(charges.channels):
             index = charges.distinct_index[channel, charge]
             if index != NO_STRENGTH and not self.made[index, radius]:
                 self.made[index, radius] = self.tabulate(charges.distinct[index], radius)
-            self.centres[channel, k] = 0 if index == NO_STRENGTH else self.made[index, radius]
-        self.xs[k], self.ys[k], self.radii[k], self.count = <int>x, <int>y, radius, k + 1
+            patch.centres[channel] = 0 if index == NO_STRENGTH else self.made[index, radius]
+        patch.x, patch.y = <int>x, <int>y
+        patch.radius, patch.row_length = radius, row_length(radius)
+        self.count += 1
         return 0
 
     cdef int tabulate(self, double strength, int radius) except -1:
@@ -85,6 +93,11 @@ cdef class Patches:
                 memcpy(row - 2 * dy * length - half, row - half, length * sizeof(uint16_t))
         self.used = end
         return centre
+
+
+cdef inline int row_length(int radius) noexcept:
+    """A tile is read whole, however little of it the patch reaches. Each half is whole vectors."""
+    return 2 * ((radius + 2 * TILE - 2) // TILE * TILE)
 
 
 cdef inline void near_parts(unaliased out, int count, int dy, int radius) noexcept nogil:

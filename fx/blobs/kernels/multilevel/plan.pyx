@@ -35,7 +35,11 @@ from fx.blobs.kernels.multilevel.layers cimport (
 from fx.blobs.kernels.multilevel.patches cimport MOST_OVERLAPS, MOST_RADIUS, can_patch
 
 cdef enum:
-    TOP_NODES = 480  # a grid this small is cheaper to evaluate whole than to split again
+    # A grid this small is cheaper to evaluate whole than to split again. For a crowd it is
+    # convolved, at a cost that grows with the square of its nodes.
+    TOP_NODES = 1000
+    CROWD = 128
+    CROWD_TOP_NODES = 480
     LARGEST_TABLED_REACH = 400  # pixels. The table for more would not stay in cache.
 
 cdef struct Scheme:
@@ -63,7 +67,6 @@ cdef double FLAT_PIXEL_COST = 0.005, CELLS_PIXEL_COST = 0.05, SLABS_PIXEL_COST =
 cdef double OPEN_PIXEL_COST = 0.3, PATCHED_COST = 0.1, DIRECT_COST = 1.8
 cdef double STAMP_COST = 20, SPREAD_COST = 30
 cdef double COMPUTED_COST = 0.75, TABULATED_COST = 0.2, CONVOLVED_COST = 0.035  # a node, or a tap
-cdef double REBUILT_SHARE = 0.5  # of frames, on which a radius changes and its table with it
 cdef double DOUBLES_FACTOR = 1.35, DOUBLE_ROOTS_FACTOR = 1.7  # the second on top, where computed
 
 
@@ -75,7 +78,7 @@ cdef class Plan:
         self.charges, self.groups, self.may_patch = charges, Groups(charges), may_patch
         self.flat_levels = np.zeros(charges.channels, np.uint8)
         self.top_grid = CELL_GRID + 1
-        while self.node_count(self.top_grid) > TOP_NODES:
+        while self.node_count(self.top_grid) > (TOP_NODES if charges.count < CROWD else CROWD_TOP_NODES):
             self.top_grid += 1
 
     @property
@@ -247,11 +250,11 @@ cdef class Plan:
         cdef double computed = count * COMPUTED_COST
         cdef double tabulated = INFINITY, convolved = INFINITY
         if not self.charges.subpixel and grid < self.top_grid:
-            tabulated = count * TABULATED_COST + copies * COMPUTED_COST
+            tabulated = count * TABULATED_COST + copies * COMPUTED_COST * self.rebuilt_share()
         if grid >= (CELL_GRID + 1 if self.route == CELLS else SLAB_GRID):
             convolved = self.node_count(grid) * CONVOLVED_COST
             convolved *= 4 if grid == self.top_grid else 1  # Its table spans twice the grid.
-            convolved += count * SPREAD_COST / TOP_NODES
+            convolved += count * SPREAD_COST / CROWD_TOP_NODES
         if computed <= min(tabulated, convolved):
             return COMPUTED
         return TABULATED if tabulated < convolved else CONVOLVED
@@ -267,8 +270,12 @@ cdef class Plan:
         if layer.method == TABULATED:
             # The frame clips a stamp, but not a table.
             stamped = self.groups.groups[group].on_screen * self.stamp_area(layer, grid)
-            if outer > LARGEST_TABLED_REACH or table_area(layer) > stamped:
+            if outer > LARGEST_TABLED_REACH or table_area(layer) * self.rebuilt_share() > stamped:
                 layer.method = COMPUTED
+
+    cdef double rebuilt_share(self) noexcept:
+        """Of frames, on which a radius changes and its table with it. Patches round the radii."""
+        return 0.5 if self.patched else 1
 
     cdef double stamp_area(self, const Layer *layer, int grid) noexcept:
         """In nodes, on average. Cells are stamped whole, but only those that the disc touches."""
@@ -295,7 +302,7 @@ cdef class Plan:
             return cost + count * area * PATCHED_COST
         if layer.method == TABULATED:
             cost += count * area * TABULATED_COST
-            cost += table_area(layer) * computed * REBUILT_SHARE
+            cost += table_area(layer) * computed * self.rebuilt_share()
         else:
             cost += count * area * computed
         if self.route == CELLS and grid == 0:

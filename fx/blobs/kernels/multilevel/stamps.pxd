@@ -58,6 +58,7 @@ cdef inline void stamp_computed(
         inner[k] = <real>(strength * layer.inner.terms[k])
         outer[k] = <real>(strength * layer.outer.terms[k])
     cdef real inner2 = <real>layer.inner.radius**2, outer2 = <real>layer.outer.radius**2
+    # Squares are held at the reach, where the two softenings are equal, so the corners get 0.
     cdef real numerator = <real>(strength * grid.per_pixel), at_reach = numerator / root(outer2)
     cdef real left, dy2, square
     while done < place.columns:
@@ -70,14 +71,17 @@ cdef inline void stamp_computed(
             if layer.reach == INFINITY:  # the top layer, which has nothing to take away
                 for i in range(count):  # vectorised
                     line[i] += softened(dx2[i] + dy2, numerator, inner2, inner)
-                continue
-            for i in range(count):  # vectorised
-                # Held at the reach, where the two softenings are equal, so the rest gets 0.
-                square = smaller(dx2[i] + dy2, outer2)
-                line[i] += (
-                    softened(square, numerator, inner2, inner)
-                    - series(at_reach, outer, outer2 - square)
-                )
+            elif dy2 >= inner2:  # Half the rows miss the inner polynomial.
+                for i in range(count):  # vectorised
+                    square = smaller(dx2[i] + dy2, outer2)
+                    line[i] += numerator / root(square) - series(at_reach, outer, outer2 - square)
+            else:
+                for i in range(count):  # vectorised
+                    square = smaller(dx2[i] + dy2, outer2)
+                    line[i] += (
+                        softened(square, numerator, inner2, inner)
+                        - series(at_reach, outer, outer2 - square)
+                    )
         done += count
 
 

@@ -6,7 +6,7 @@
 from libc.stdint cimport uint8_t, uint16_t, uint64_t
 
 from fx.blobs.kernels.multilevel.bands cimport WORD_BITS, Band, Window
-from fx.blobs.kernels.multilevel.fixed_point cimport BRIGHT, DIM, LEVEL_256
+from fx.blobs.kernels.multilevel.fixed_point cimport BRIGHT, DIM, LEVEL_256, NO_EDGE
 from fx.blobs.kernels.multilevel.layers cimport CELL
 from fx.blobs.kernels.multilevel.patches cimport TILE
 from fx.core.compiler cimport always_inline_void, prefetch, trailing_zeros, unaliased
@@ -28,21 +28,24 @@ cdef enum:
 cdef inline always_inline_void interpolate(Band band) noexcept nogil:
     """Write the band's levels: its nodes interpolated, plus the patches listed for each tile."""
     cdef int channel = band.channel, top = band.number & 1, bottom = 1 - top
-    cdef bint bright = (
-        reaches_256(&band.nodes[channel, top, 0], band.nodes.shape[2])
-        or reaches_256(&band.nodes[channel, bottom, 0], band.nodes.shape[2])
-    )
+    cdef Py_ssize_t columns = band.nodes.shape[2]
+    if band.edge_formats[channel] == NO_EDGE:
+        band.top_is_bright[channel] = reaches_256(&band.nodes[channel, top, 0], columns)
+    cdef bint bottom_is_bright = reaches_256(&band.nodes[channel, bottom, 0], columns)
+    cdef bint bright = band.top_is_bright[channel] or bottom_is_bright
     cdef int number_format = BRIGHT if bright else DIM
     # The top edge was the last band's bottom edge, so it is usually there already.
     if band.edge_formats[channel] != number_format:
         widen(band, top, bright)
     widen(band, bottom, bright)
-    band.edge_formats[channel] = number_format
+    band.edge_formats[channel], band.top_is_bright[channel] = number_format, bottom_is_bright
     cdef const uint16_t *above = &band.edges[channel, top, 0]
     cdef const uint16_t *below = &band.edges[channel, bottom, 0]
-    if bright or band.words > 1:
+    if band.words > 1:
         draw_tiles(band, above, below, bright, True)
-    else:  # the usual case, compiled without those two tests
+    elif bright:  # The usual cases are compiled without the two tests.
+        draw_tiles(band, above, below, True, False)
+    else:
         draw_tiles(band, above, below, False, False)
 
 
@@ -128,7 +131,7 @@ cdef inline always_inline_void add_windows(
     while present:
         window = windows[trailing_zeros(present)]
         present &= present - 1
-        entries = window.entries + (x - window.left)
+        entries = window.entries + x
         for row in range(CELL):
             for v in range(VECTORS_OF_16):
                 i = row * VECTORS_OF_16 + v
