@@ -255,5 +255,5 @@ cdef void fill(
 
 cdef inline void to_levels(unaliased out, const real *sums, Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t x
-    for x in range(count):
+    for x in range(count):  # vectorised
         (<uint8_t *>out)[x] = <uint8_t>clamped(<float>sums[x], TOP_LEVEL)

@@ -85,13 +85,13 @@ cdef inline void between_rows(
     unaliased out, const real *above, Py_ssize_t stride, Py_ssize_t count
 ) noexcept nogil:
     cdef Py_ssize_t i
-    for i in range(count):
+    for i in range(count):  # vectorised
         (<real *>out)[i] = midway(above + i, stride)
 
 
 cdef inline void double_row(unaliased out, const real *source, Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t i
-    for i in range((count + 1) // 2):
+    for i in range((count + 1) // 2):  # vectorised
         (<real *>out)[2 * i] = source[i]
         (<real *>out)[2 * i + 1] = midway(source + i, 1)
 

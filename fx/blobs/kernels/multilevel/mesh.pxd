@@ -91,7 +91,7 @@ cdef inline void add_pairs(
     """Taps `step` apart. Clang would pass loads on between adjacent ones, and not vectorise."""
     cdef Py_ssize_t i, k
     cdef real total
-    for i in range((count + LANES - 1) // LANES * LANES):
+    for i in range((count + LANES - 1) // LANES * LANES):  # vectorised
         total = (<real *>out)[i]
         for k in range(PAIRS):
             total += taps[k * step] * (left[i - k * step] + right[i + k * step])

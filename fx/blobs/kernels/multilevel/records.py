@@ -53,7 +53,7 @@ RECORDS = [
         kernel=_Multilevel,
         source=Path(__file__).with_name("cython_multilevel.pyx"),
         parent="cython-multilevel-floats",
-        change="Add the near parts in 16 bits, as each tile is interpolated, instead of in floats.",
+        change="Add the near parts in 16 bits, while each tile is in registers.",
         chooses=(
             "fx/blobs/kernels/multilevel/tiles.pxd:draw_tiles",
             "fx/blobs/kernels/multilevel/cython_cells.pyx:redo_in_floats",
@@ -65,7 +65,7 @@ RECORDS = [
         kernel=load_kernels(f"{__package__}.cython_two_level").TwoLevel,
         source=Path(__file__).with_name("cython_two_level.pyx"),
         parent="cython-multilevel",
-        change="Sum the one grid from a table, instead of planning and filling a stack of grids.",
+        change="Look the far parts up in a table, instead of computing them on a stack of grids.",
         chooses=("FarParts.sum_row",),
         features=features.WHOLE_PIXELS,
     ),

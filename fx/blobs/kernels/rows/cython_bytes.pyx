@@ -174,7 +174,7 @@ cdef inline void add_levels(unaliased out, const uint8_t *levels, Py_ssize_t cou
     cdef uint8_t *row = <uint8_t *>out
     cdef uint8_t room
     cdef Py_ssize_t x
-    for x in range(count):
+    for x in range(count):  # vectorised
         room = TOP_LEVEL - row[x]
         row[x] += min(levels[x], room)
 

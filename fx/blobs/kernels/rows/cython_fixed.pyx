@@ -17,7 +17,20 @@ from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from fx.blobs.kernels.formula cimport TOP_LEVEL, real
 from fx.blobs.kernels.rows.floats cimport direct_row, finish_row
 from fx.blobs.kernels.rows.row_kernel cimport RowKernel
-from fx.blobs.kernels.rows.runs cimport Run, empty_runs, run_of, sum_runs
+from fx.blobs.kernels.rows.runs cimport (
+    FULL_PASS,
+    Run,
+    empty_runs,
+    entries_of,
+    run_of,
+    sum_runs,
+)
+from fx.core.compiler cimport always_inline_void, unaliased
+
+ctypedef fused integer_entry:
+    uint16_t
+    int16_t
+    int32_t
 
 ctypedef fused whole:
     uint16_t
@@ -28,6 +41,7 @@ ctypedef fused whole:
 
 @cython.final
 cdef class Fixed(RowKernel):
+    cdef bint narrow_clamp, several_per_pass, clamp_in_last_pass
     cdef object tables
     cdef int64_t edition  # of the strengths that the format is for
     cdef Py_UCS4 sum_code  # or 0, with no format
@@ -44,8 +58,14 @@ cdef class Fixed(RowKernel):
     cdef int32_t[:, ::1] sums_i32
     cdef int64_t[:, ::1] sums_i64
 
-    def __init__(self, charges, thread_limit, stride=1):
+    def __init__(
+        self, charges, thread_limit, stride=1, *,
+        narrow_clamp=True, several_per_pass=True, clamp_in_last_pass=False,
+    ):
+        """Each switch is a rung."""
         super().__init__(charges, thread_limit, stride)
+        self.narrow_clamp, self.several_per_pass = narrow_clamp, several_per_pass
+        self.clamp_in_last_pass = clamp_in_last_pass
         self.tables = FixedTables(charges, partial(mirrored_table, charges, stride))
         self.runs = empty_runs(self)
         self.first_rows = np.empty((charges.channels, charges.count), np.int32)
@@ -99,28 +119,33 @@ cdef class Fixed(RowKernel):
         return 0
 
     cdef void sample_row(self, int thread, int y, int channel, uint8_t *out) noexcept nogil:
-        if not self.covered_count:
+        cdef const Run *runs = &self.runs[channel, 0]
+        cdef int count = self.covered_count
+        if not count:
             direct_row(self, thread, y, channel, out)
         elif self.sum_code == "H":
-            sum_runs[uint16_t, uint16_t](
-                self, self.table_u16, self.runs, self.sums_u16, thread, y, channel
-            )
+            if self.clamp_in_last_pass and count >= FULL_PASS and not self.beyond_count:
+                sum_and_clamp(self, runs, y, &self.sums_u16[thread, 0], out)
+                return
+            sum_into[uint16_t, uint16_t](self, self.table_u16, runs, y, &self.sums_u16[thread, 0])
             finish_fixed(self, self.sums_u16, thread, y, channel, out)
         elif self.sum_code == "I":
-            sum_runs[uint16_t, uint32_t](
-                self, self.table_u16, self.runs, self.sums_u32, thread, y, channel
-            )
+            sum_into[uint16_t, uint32_t](self, self.table_u16, runs, y, &self.sums_u32[thread, 0])
             finish_fixed(self, self.sums_u32, thread, y, channel, out)
         elif self.sum_code == "i":
-            sum_runs[int16_t, int32_t](
-                self, self.table_i16, self.runs, self.sums_i32, thread, y, channel
-            )
+            sum_into[int16_t, int32_t](self, self.table_i16, runs, y, &self.sums_i32[thread, 0])
             finish_fixed(self, self.sums_i32, thread, y, channel, out)
         else:
-            sum_runs[int32_t, int64_t](
-                self, self.table_i32, self.runs, self.sums_i64, thread, y, channel
-            )
+            sum_into[int32_t, int64_t](self, self.table_i32, runs, y, &self.sums_i64[thread, 0])
             finish_fixed(self, self.sums_i64, thread, y, channel, out)
+
+
+cdef inline always_inline_void sum_into(
+    Fixed kernel, const integer_entry[:, ::1] table, const Run *runs, int y, whole *sums
+) noexcept nogil:
+    sum_runs[integer_entry, whole](
+        table, runs, kernel.covered_count, y, sums, kernel.columns, kernel.several_per_pass
+    )
 
 
 cdef inline void finish_fixed(
@@ -128,7 +153,7 @@ cdef inline void finish_fixed(
 ) noexcept nogil:
     """Turn the sums into levels, by way of floats if there are charges beyond the table to add."""
     if not kernel.beyond_count:
-        shift_down(out, sums, thread, kernel.columns, kernel.shift)
+        shift_down(out, &sums[thread, 0], kernel.columns, kernel.shift, kernel.narrow_clamp)
     elif kernel.charges.fits_float32:
         rescale(kernel.singles, sums, thread, kernel.columns, kernel.shift)
         finish_row(kernel, kernel.singles, thread, y, channel, out)
@@ -138,20 +163,52 @@ cdef inline void finish_fixed(
 
 
 cdef inline void shift_down(
-    uint8_t *out, whole[:, ::1] sums, int thread, Py_ssize_t columns, int shift
+    uint8_t *out, whole *sums, Py_ssize_t columns, int shift, bint narrow_clamp
 ) noexcept nogil:
     cdef Py_ssize_t x
-    cdef whole level, scale, least = 0, most = TOP_LEVEL
+    cdef whole level, least = 0, most = TOP_LEVEL
     if whole is uint16_t:
-        # Clamping first leaves the level in the top byte, and keeps every step in 16 bits.
-        most, scale = ((TOP_LEVEL + 1) << shift) - 1, 1 << (CHAR_BIT - shift)
-        for x in range(columns):
-            level = min(sums[thread, x], most)
-            out[x] = <uint16_t>(level * scale) >> CHAR_BIT
+        if narrow_clamp:
+            for x in range(columns):  # vectorised
+                out[x] = narrow_level(sums[x], shift)
+            return
+        shift &= 15  # as in the rung cython-int16
+    for x in range(columns):
+        level = sums[x] >> shift
+        out[x] = <uint8_t>min(max(level, least), most)
+
+
+cdef inline uint8_t narrow_level(uint16_t total, int shift) noexcept nogil:
+    """Clamping first leaves the level in the top byte, and keeps every step in 16 bits."""
+    cdef uint16_t most = ((TOP_LEVEL + 1) << shift) - 1, scale = 1 << (CHAR_BIT - shift)
+    cdef uint16_t clamped = min(total, most)
+    return <uint16_t>(clamped * scale) >> CHAR_BIT
+
+
+cdef inline void sum_and_clamp(
+    Fixed kernel, const Run *runs, int y, uint16_t *sums, unaliased out
+) noexcept nogil:
+    """The last six charges go straight from the table to the levels, past the row of sums."""
+    cdef const uint16_t *entries[FULL_PASS]
+    cdef int k, shift = kernel.shift, before = kernel.covered_count - FULL_PASS
+    cdef Py_ssize_t x, columns = kernel.columns
+    for k in range(FULL_PASS):
+        entries[k] = entries_of[uint16_t](kernel.table_u16, &runs[before + k], y)
+    if before:
+        sum_runs[uint16_t, uint16_t](kernel.table_u16, runs, before, y, sums, columns, True)
+        for x in range(columns):  # vectorised
+            (<uint8_t *>out)[x] = narrow_level(sums[x] + sum_at(entries, x), shift)
     else:
-        for x in range(columns):
-            level = sums[thread, x] >> shift
-            out[x] = <uint8_t>min(max(level, least), most)
+        for x in range(columns):  # vectorised
+            (<uint8_t *>out)[x] = narrow_level(sum_at(entries, x), shift)
+
+
+cdef inline uint16_t sum_at(const uint16_t **entries, Py_ssize_t x) noexcept nogil:
+    cdef uint16_t total = 0
+    cdef int k
+    for k in range(FULL_PASS):
+        total += entries[k][x]
+    return total
 
 
 cdef inline void rescale(

@@ -9,6 +9,7 @@ from fx.blobs.tables import FLOAT_ENTRIES, mirrored_table
 cimport cython
 from libc.stdint cimport uint8_t
 
+from fx.blobs.kernels.formula cimport real
 from fx.blobs.kernels.rows.floats cimport finish_row
 from fx.blobs.kernels.rows.row_kernel cimport RowKernel
 from fx.blobs.kernels.rows.runs cimport Run, empty_runs, run_of, sum_runs
@@ -18,10 +19,12 @@ from fx.blobs.kernels.rows.runs cimport Run, empty_runs, run_of, sum_runs
 cdef class Mirrored(RowKernel):
     cdef const float[:, ::1] table
     cdef Run[:, ::1] runs
+    cdef bint several_per_pass
 
-    def __init__(self, charges, thread_limit, stride=1):
-        super().__init__(charges, thread_limit, stride)
-        self.table = mirrored_table(charges, stride, FLOAT_ENTRIES).reshape(charges.height + 1, -1)
+    def __init__(self, charges, thread_limit, several_per_pass=True):
+        super().__init__(charges, thread_limit)
+        self.several_per_pass = several_per_pass
+        self.table = mirrored_table(charges, 1, FLOAT_ENTRIES).reshape(charges.height + 1, -1)
         self.runs = empty_runs(self)
         self.nanoseconds = 0.1
 
@@ -42,8 +45,16 @@ cdef class Mirrored(RowKernel):
 
     cdef void sample_row(self, int thread, int y, int channel, uint8_t *out) noexcept nogil:
         if self.charges.fits_float32:
-            sum_runs[float, float](self, self.table, self.runs, self.singles, thread, y, channel)
-            finish_row(self, self.singles, thread, y, channel, out)
+            sum_row(self, self.singles, thread, y, channel, out)
         else:
-            sum_runs[float, double](self, self.table, self.runs, self.doubles, thread, y, channel)
-            finish_row(self, self.doubles, thread, y, channel, out)
+            sum_row(self, self.doubles, thread, y, channel, out)
+
+
+cdef inline void sum_row(
+    Mirrored kernel, real[:, ::1] sums, int thread, int y, int channel, uint8_t *out
+) noexcept nogil:
+    sum_runs[float, real](
+        kernel.table, &kernel.runs[channel, 0], kernel.covered_count, y, &sums[thread, 0],
+        kernel.columns, kernel.several_per_pass,
+    )
+    finish_row(kernel, sums, thread, y, channel, out)

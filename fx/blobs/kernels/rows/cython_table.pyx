@@ -72,5 +72,5 @@ cdef inline always_inline_void add_both_sides(
     # The sums are what goes backwards: compilers cannot vectorise reading backwards by twos.
     for i in range(before):
         sums[before - 1 - i] += strength * nearest[i * stride]
-    for i in range(before, columns):
+    for i in range(before, columns):  # vectorised
         sums[i] += strength * row[i * stride - centre]

@@ -42,7 +42,7 @@ cdef inline void finish_row(
             <real>(y - kernel.charges.ys[i]),
             <real>kernel.charges.weights[channel, i],
         )
-    for x in range(columns):
+    for x in range(columns):  # vectorised
         out[x] = <uint8_t>clamped(<float>sums[thread, x], TOP_LEVEL)
 
 
@@ -53,7 +53,7 @@ cdef inline void add_potential(
     cdef real dx, dy2 = dy * dy
     cdef int i  # Not Py_ssize_t, which AVX2 cannot convert to floats.
     if dy2 >= 1:
-        for i in range(columns):
+        for i in range(columns):  # vectorised
             dx = <real>(i * stride) - x
             sums[thread, i] += strength / root(dx * dx + dy2)
     else:

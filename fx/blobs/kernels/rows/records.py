@@ -1,5 +1,6 @@
 """The tuned row kernels."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,32 +10,34 @@ from fx.core.cpu import load_kernels
 from fx.core.implementation import Implementation
 
 
-def _tuned(technique: str, class_name: str, loop: str, **facts: Any) -> Implementation:
-    return record(
-        name=f"cython-{technique}",
-        kernel=getattr(load_kernels(f"{__package__}.cython_{technique}"), class_name),
-        backend="cython",
-        source=Path(__file__).with_name(loop),
-        **facts,
-    )
+def _kernel(technique: str, class_name: str) -> Any:
+    return getattr(load_kernels(f"{__package__}.cython_{technique}"), class_name)
 
+
+def _tuned(name: str, kernel: Any, loop: str, **facts: Any) -> Implementation:
+    source = Path(__file__).with_name(loop)
+    return record(name=f"cython-{name}", kernel=kernel, backend="cython", source=source, **facts)
+
+
+_Mirrored, _Fixed = _kernel("mirrored", "Mirrored"), _kernel("fixed", "Fixed")
+_SIX_PER_PASS = "Add six charges in each pass over the row, so that the sums are stored less often."
 
 RECORDS = [
     *with_interpolation(
         _tuned(
             "direct",
-            "Direct",
+            _kernel("direct", "Direct"),
             "floats.pxd",
             summary="a square root and a division per charge per pixel",
             parent="numpy-direct",
-            change="Compile it, so that each term is made in one pass instead of four.",
+            change="Compile it, so that each term is made in one pass instead of four calls.",
             features=features.ALL,
         )
     ),
     *with_interpolation(
         _tuned(
             "table",
-            "Quadrant",
+            _kernel("table", "Quadrant"),
             "cython_table.pyx",
             summary="a float table indexed by abs(dy) and abs(dx)",
             parent="cython-direct",
@@ -42,29 +45,66 @@ RECORDS = [
         )
     ),
     _tuned(
+        "fused",
+        partial(_Mirrored, several_per_pass=False),
+        "cython_mirrored.pyx",
+        summary="a float table with mirrored rows, and fused multiply-add",
+        parent="cython-mirrored-rows",
+        change="Multiply and add in one instruction, which a compiler flag allows.",
+    ),
+    _tuned(
         "mirrored",
-        "Mirrored",
+        _Mirrored,
         "runs.pxd",
         summary="a float table with mirrored rows",
-        parent="cython-mirrored-rows",
-        change="Tune the loop: six charges to a pass, each multiplied and added in one step.",
+        parent="cython-fused",
+        change=_SIX_PER_PASS,
+        chooses=("sum_runs", "add_runs"),
+    ),
+    _tuned(
+        "no-numpy",
+        partial(_Fixed, narrow_clamp=False, several_per_pass=False),
+        "cython_fixed.pyx",
+        summary="16-bit integers from a table, with no call into numpy in a frame",
+        parent="cython-int16",
+        change="Prepare each frame in Cython, instead of with calls into numpy.",
+        chooses=("Fixed.begin_frame",),
+    ),
+    _tuned(
+        "narrow-clamp",
+        partial(_Fixed, several_per_pass=False),
+        "cython_fixed.pyx",
+        summary="16-bit integers from a table, clamped without widening them",
+        parent="cython-no-numpy",
+        change="Clamp before shifting, which keeps the last pass in 16 bits.",
+        chooses=("shift_down", "narrow_level"),
     ),
     *with_interpolation(
         _tuned(
             "fixed",
-            "Fixed",
+            _Fixed,
             "runs.pxd",
             summary="integers, from a table with mirrored rows",
-            parent="cython-int16",
-            change="Tune the loop: add six charges in each pass over the row.",
+            parent="cython-narrow-clamp",
+            change=_SIX_PER_PASS,
+            chooses=("sum_runs", "add_runs"),
         )
     ),
     _tuned(
+        "last-pass",
+        partial(_Fixed, clamp_in_last_pass=True),
+        "cython_fixed.pyx",
+        summary="integers from a table, clamped in the pass that adds the last six charges",
+        parent="cython-fixed",
+        change="Clamp in the last pass of additions, instead of in a pass of its own.",
+        chooses=("sum_and_clamp",),
+    ),
+    _tuned(
         "bytes",
-        "Bytes",
+        _kernel("bytes", "Bytes"),
         "cython_bytes.pyx",
         summary="a table of bytes, summed by averaging, with a patch near each charge",
-        parent="cython-fixed",
+        parent="cython-last-pass",
         change="Narrow the integers from 16 bits to 8, and patch in what is too large for that.",
     ),
 ]

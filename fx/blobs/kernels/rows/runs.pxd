@@ -48,33 +48,39 @@ cdef inline Run run_of(
 
 
 cdef inline always_inline_void sum_runs(
-    RowKernel kernel,
     const entry[:, ::1] table,
-    const Run[:, ::1] runs,
-    total[:, ::1] sums,
-    int thread,
+    const Run *runs,
+    int count,
     int y,
-    int channel,
+    total *row,
+    Py_ssize_t columns,
+    bint several_per_pass,
 ) noexcept nogil:
-    """Set the thread's sums to those of every covered charge's run, times its weight."""
-    cdef Py_ssize_t x, columns = kernel.columns
-    cdef total *row = &sums[thread, 0]
+    """Set a row of sums to those of these runs, each times its weight."""
     cdef total *sum_type = NULL  # This selects add_runs for `total`, which `row` cannot.
-    cdef int done = 0, count = kernel.covered_count
-    if count >= FULL_PASS:
-        add_runs(table, &runs[channel, 0], FULL_PASS, y, sum_type, row, columns, OVERWRITE)
+    cdef Py_ssize_t x
+    cdef int done = 0
+    if several_per_pass and count >= FULL_PASS:
+        add_runs(table, runs, FULL_PASS, y, sum_type, row, columns, OVERWRITE)
         done = FULL_PASS
     else:
         for x in range(columns):
             row[x] = 0
-    while count - done >= FULL_PASS:
-        add_runs(table, &runs[channel, done], FULL_PASS, y, sum_type, row, columns, ADD)
+    while several_per_pass and count - done >= FULL_PASS:
+        add_runs(table, runs + done, FULL_PASS, y, sum_type, row, columns, ADD)
         done += FULL_PASS
-    while count - done >= SHORT_PASS:
-        add_runs(table, &runs[channel, done], SHORT_PASS, y, sum_type, row, columns, ADD)
+    while several_per_pass and count - done >= SHORT_PASS:
+        add_runs(table, runs + done, SHORT_PASS, y, sum_type, row, columns, ADD)
         done += SHORT_PASS
-    if count > done:
-        add_runs(table, &runs[channel, done], 1, y, sum_type, row, columns, ADD)
+    while done < count:
+        add_runs(table, runs + done, 1, y, sum_type, row, columns, ADD)
+        done += 1
+
+
+cdef inline const entry *entries_of(
+    const entry[:, ::1] table, const Run *run, int y
+) noexcept nogil:
+    return &table[run.first_row + abs(y - run.y), run.start]
 
 
 cdef inline always_inline_void add_runs(
@@ -98,9 +104,9 @@ cdef inline always_inline_void add_runs(
     cdef Py_ssize_t x
     cdef int k
     for k in range(count):
-        entries[k] = &table[runs[k].first_row + abs(y - runs[k].y), runs[k].start]
+        entries[k] = entries_of(table, &runs[k], y)
         weights[k] = 1 if entry is uint16_t else <entry>runs[k].weight
-    for x in range(columns):
+    for x in range(columns):  # vectorised
         value = 0
         for k in range(count):
             term = <total>weights[k] * <total>entries[k][x]
@@ -113,4 +119,5 @@ cdef inline Run[:, ::1] empty_runs(RowKernel kernel):
     import numpy as np
 
     fields = [("y", "i4"), ("first_row", "i4"), ("start", "i4"), ("weight", "f8")]
-    return np.empty((kernel.charges.channels, kernel.charges.count), np.dtype(fields, align=True))
+    shape = kernel.charges.channels, kernel.charges.count + 1  # so that each row has an address
+    return np.empty(shape, np.dtype(fields, align=True))
