@@ -183,6 +183,16 @@ def three_lit_charges(dark=0, parked=False):
     return per_call(partial(blobs.draw, levels), 100)
 
 
+def blobs_on_a_surface(size, zooms=(1,)):
+    blobs, screen, zooms = fx.create("blobs", size=size, threads=1), surface(size), cycle(zooms)
+    return per_call(lambda: blobs.draw(screen, (0, 0), next(zooms)), 50)
+
+
+def one_charge_on_16x16():
+    """Nearly all of this is the fixed cost of a frame."""
+    return per_call(partial(fx.Blobs((16, 16), [(8, 8)], 99).draw, surface((16, 16))), 300)
+
+
 TARGETS = {
     "frame of 100,000 particles": frame_of_100_000,
     "frame of 100,000 particles, uneven dt": partial(frame_of_100_000, UNEVEN),
@@ -216,6 +226,9 @@ TARGETS = {
     "growing to a million, worst frame": partial(growing_to_a_million, max),
     "emit of one particle with an equal look": making_an_equal_look,
     "ten drops of goo at 1080p": ten_drops,
+    "1 charge on 16x16": one_charge_on_16x16,
+    "6 charges at 720p, steady zoom": partial(blobs_on_a_surface, HD, [1.25]),
+    "6 charges at 720p, changing zoom": partial(blobs_on_a_surface, HD, np.linspace(1, 1.5, 50)),
     "3 charges": three_lit_charges,
     "3 charges, and 61 switched off": partial(three_lit_charges, 61),
     "3 charges, and 61 parked off screen": partial(three_lit_charges, 61, parked=True),

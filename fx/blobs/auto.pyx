@@ -7,7 +7,8 @@ every run. This is compiled because the fastest frames take only microseconds.
 from fx.blobs.suite.catalog import CATALOG
 
 cimport cython
-from libc.stdint cimport int64_t
+from libc.math cimport INFINITY
+from libc.stdint cimport uint16_t
 
 from fx.blobs.charges cimport Charges
 from fx.blobs.kernels.multilevel.layers cimport CELL
@@ -25,18 +26,17 @@ cdef tuple NAMES = (
 
 # Two-level's table must stay in a core's own cache, and take under a millisecond to build.
 cdef double MOST_TABLE_BYTES = 2.5e6
-# Strengths must last this long, a second of a game, before a table is built for them.
-cdef int SETTLED_FRAMES = 60
-# Multilevel spends a microsecond or so on each charge. In that time a table adds a charge at this
-# many pixels, and the formula, with its square root and division, at this many.
-cdef double TABLE_PIXELS = 16_000, FORMULA_PIXELS = 2_500
-# It spends less on each of a crowd, so it wins beyond this many terms, however small the frame.
-cdef double MOST_TERMS = 4e6
-# A transform takes about this long for each pixel, and as long as this many more to get started.
-cdef double FFT_NANOSECONDS = 40, FFT_EXTRA_PIXELS = 10_000
+# The row kernels add this many terms in a microsecond, from a table and by the formula.
+cdef double TABLE_TERMS = 12_000, FORMULA_TERMS = 1_700
+# They can win only on a frame so small that multilevel's near parts would cover it.
+cdef double TINY_PIXELS = 20_000
+# Multilevel takes about this many microseconds for each of its first few charges.
+cdef double CHARGE_MICROSECONDS = 2, FEW = 25
+# A transform does this many pixels in a microsecond, and takes this many microseconds to start.
+cdef double FFT_PIXELS = 25, FFT_START = 400
 cdef double FFT_MOST_STRENGTH = 1e14  # Beyond this total, float64 cannot hold its rounding.
 cdef int FFT_FRAMES = 16  # between plans, which for such a crowd take nearly as long as a transform
-cdef double THREADED_NANOSECONDS = 8e6  # A frame this long gets its threads even by default.
+cdef double THREADED_MICROSECONDS = 8_000  # A frame this long gets its threads even by default.
 
 
 @cython.final
@@ -47,11 +47,11 @@ cdef class Auto:
     cdef ThreadLimit thread_limit
     cdef list kernels
     cdef int chosen
-    cdef int64_t edition, frames_of_edition  # The strengths, and for how long they have lasted.
+    cdef double pixels
 
     def __cinit__(self, Charges charges not None, ThreadLimit thread_limit not None):
         self.charges, self.thread_limit, self.kernels = charges, thread_limit, [None] * len(NAMES)
-        self.edition, self.frames_of_edition = charges.edition, SETTLED_FRAMES
+        self.pixels = charges.width * charges.height
         self.chosen = self.choose()
         self.kernel(self.chosen)
 
@@ -64,9 +64,6 @@ cdef class Auto:
         return sum([kernel.nbytes for kernel in self.kernels if kernel is not None])
 
     def draw(self, Canvas canvas not None):
-        self.frames_of_edition += 1
-        if self.edition != self.charges.edition:
-            self.edition, self.frames_of_edition = self.charges.edition, 0
         self.chosen = self.choose()
         if self.chosen == MULTILEVEL:
             self.kernel(MULTILEVEL).draw_as_planned(canvas)
@@ -75,41 +72,51 @@ cdef class Auto:
 
     cdef int choose(self) except -1:
         cdef Charges charges = self.charges
-        cdef double pixels = charges.width * charges.height
-        if self.suits_two_levels(pixels):
+        if self.suits_two_levels():
             return TWO_LEVEL
-        if pixels * charges.active_count <= MOST_TERMS:
-            if pixels <= TABLE_PIXELS and not (charges.subpixel or charges.off_screen):
-                return MIRRORED
-            if pixels <= FORMULA_PIXELS:
-                return DIRECT if charges.subpixel else MIRRORED
-        if self.chosen == FFT and self.frames_of_edition % FFT_FRAMES and not charges.off_screen:
+        cdef int row_kernel = DIRECT if charges.subpixel else MIRRORED
+        cdef double by_rows = self.microseconds_by_rows()
+        if by_rows <= CHARGE_MICROSECONDS * min(charges.active_count, FEW) * charges.channels:
+            return row_kernel
+        if self.chosen == FFT and charges.frames_unchanged % FFT_FRAMES and not charges.off_screen:
             return FFT
+        # The rest is decided by multilevel's own estimate.
         cdef Plan plan = self.kernel(MULTILEVEL).plan
         plan.update()
-        return FFT if self.transform_is_sooner(pixels, plan.nanoseconds) else MULTILEVEL
+        cdef double planned = plan.nanoseconds / 1000, soonest = min(planned, by_rows)
+        if self.thread_limit.eager or soonest > THREADED_MICROSECONDS:
+            soonest /= self.thread_limit.most  # A transform has only one thread.
+        if self.microseconds_by_fft() < soonest:
+            return FFT
+        return row_kernel if by_rows < planned else MULTILEVEL
 
-    cdef bint suits_two_levels(self, double pixels) noexcept:
-        """It does for each node of its grid what the row kernels do for each pixel."""
+    cdef bint suits_two_levels(self) noexcept:
+        """The formula stands in for its table, if that costs at most a microsecond a charge."""
         cdef Charges charges = self.charges
-        cdef double nodes = pixels / (CELL * CELL)
+        cdef int by_formula = charges.off_screen if charges.are_settled() else charges.active_count
+        cdef double terms = by_formula * self.pixels / (CELL * CELL)
+        cdef double plane_bytes = 2 * self.pixels * sizeof(uint16_t)
         return (
-            self.frames_of_edition >= SETTLED_FRAMES
-            and nodes * charges.off_screen <= FORMULA_PIXELS * charges.active_count / 2
+            terms <= FORMULA_TERMS * charges.active_count
             and fits_two_levels(charges)
-            and 4 * pixels * charges.count_distinct() <= MOST_TABLE_BYTES
+            and plane_bytes * charges.count_distinct() <= MOST_TABLE_BYTES
         )
 
-    cdef bint transform_is_sooner(self, double pixels, double planned) noexcept:
-        """It has one thread, and adds each charge off screen by the formula, in numpy."""
+    cdef double microseconds_by_rows(self) noexcept:
         cdef Charges charges = self.charges
-        cdef double work = pixels * (1 + charges.off_screen / 10.0) + FFT_EXTRA_PIXELS
-        if self.thread_limit.eager or planned > THREADED_NANOSECONDS:
-            planned /= self.thread_limit.most
-        return (
-            not charges.subpixel and charges.total < FFT_MOST_STRENGTH
-            and FFT_NANOSECONDS * work * charges.channels < planned
-        )
+        if self.pixels > TINY_PIXELS:
+            return INFINITY
+        cdef int tabled = 0 if charges.subpixel else charges.on_screen
+        cdef double each = tabled / TABLE_TERMS + (charges.active_count - tabled) / FORMULA_TERMS
+        return self.pixels * charges.channels * each
+
+    cdef double microseconds_by_fft(self) noexcept:
+        """A charge off screen takes the formula in numpy, at a fifth of the compiled speed."""
+        cdef Charges charges = self.charges
+        if charges.subpixel or charges.total > FFT_MOST_STRENGTH:
+            return INFINITY
+        cdef double each = 1 / FFT_PIXELS + 5 * charges.off_screen / FORMULA_TERMS
+        return (FFT_START + self.pixels * each) * charges.channels
 
     cdef object kernel(self, int number):
         if self.kernels[number] is None:

@@ -14,12 +14,12 @@ class Charges:
     channels: int
     on_screen: int
     off_screen: int
-    edition: int
+    version: int
     subpixel: bool
     common_strength: float
     largest: float
     total: float
-    swing: float
+    term_bound: float
     any_off_screen: bool
     any_negative: bool
     fits_float32: bool

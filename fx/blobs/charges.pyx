@@ -23,10 +23,10 @@ cdef class Charges:
     channel_strengths      a row of strengths for each channel, which Cython reads as `weights`
     on_screen, off_screen  how many lie inside the frame and outside it, not counting strength 0
     any_off_screen         whether any lies outside it, whatever its strength
-    edition                goes up whenever `channel_strengths` change
+    version                goes up whenever `channel_strengths` change
     common_strength        the strength of every charge if they share a positive one, else 0
     largest, total         the maximum and the sum of the absolute strengths
-    swing                  a bound on the terms summed at any pixel that does not saturate
+    term_bound             a bound on the terms summed at any pixel that does not saturate
     fits_float32           float32 sums stay within a level
     fits_table             a float32 table of 1/r stays within a level
     """
@@ -42,8 +42,9 @@ cdef class Charges:
         self.active = np.empty(self.count, np.int32)
         self.weights = self.channel_strengths = np.zeros((self.channels, self.count))
         self.distinct_index = np.empty((self.channels, self.count), np.int8)
-        self.distinct_edition = -1
+        self.distinct_version = -1
         self.refresh()
+        self.frames_unchanged = SETTLED_FRAMES
 
     cpdef refresh(self, double offset_x=0, double offset_y=0, double zoom=1):
         """Take the snapshot, for a frame whose top left is at the offset.
@@ -54,8 +55,9 @@ cdef class Charges:
         cdef double positive = 0, negative = 0, largest = 0, total = 0
         cdef bint inside, all_inside = True, equal = self.channels == 1
         cdef int i, channel, active = 0, on_screen = 0
-        cdef int64_t next_edition = self.edition + 1
+        cdef int64_t next_version = self.version + 1
         cdef double left = floor(offset_x * zoom), top = floor(offset_y * zoom)
+        self.frames_unchanged += 1
         for i in range(self.count):
             x, y, strength = self.positions[i, 0], self.positions[i, 1], self.strengths[i]
             if not (isfinite(x) and isfinite(y)):
@@ -75,7 +77,8 @@ cdef class Charges:
             for channel in range(self.channels):
                 weight = strength * self.shares[channel, i]
                 if weight != self.weights[channel, i]:
-                    self.weights[channel, i], self.edition = weight, next_edition
+                    self.weights[channel, i], self.version = weight, next_version
+                    self.frames_unchanged = 0
             equal &= self.weights[0, i] == self.weights[0, 0]
             largest = max(largest, fabs(strength))
             total += fabs(strength)
@@ -94,10 +97,10 @@ cdef class Charges:
         self.any_off_screen = not all_inside
         self.common_strength = max(self.weights[0, 0], 0) if equal and self.count else 0
         self.largest, self.total, self.any_negative = largest, total, negative > 0
-        self.swing = LEVELS + 2 * min(positive, negative)
+        self.term_bound = LEVELS + 2 * min(positive, negative)
         # A fractional coordinate in float32 is off by as much as that many additions would be.
         additions = self.count / 2.0 + self.subpixel * max(self.width, self.height)
-        cdef double rounding = self.swing * FLOAT32_ROUNDING
+        cdef double rounding = self.term_bound * FLOAT32_ROUNDING
         self.fits_table = largest < FLOAT32_STRENGTH and rounding < TABLE_BUDGET
         self.fits_float32 = (
             self.fits_table and (additions + ROUNDINGS_PER_TERM) * rounding < SUM_BUDGET
@@ -107,9 +110,9 @@ cdef class Charges:
         """How many different weights there are, not counting 0. It stops at MOST_DISTINCT + 1."""
         cdef int channel, i, index
         cdef double weight
-        if self.distinct_edition == self.edition:
+        if self.distinct_version == self.version:
             return self.distinct_count
-        self.distinct_edition, self.distinct_count = self.edition, 0
+        self.distinct_version, self.distinct_count = self.version, 0
         for channel in range(self.channels):
             for i in range(self.count):
                 weight, index = self.weights[channel, i], 0

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from fx.blobs.charges import Charges
 
-#: A sum of this much is past the top level. More only saturates further.
+#: A sum of this much is past the top level, so no entry need hold more.
 SATURATION = 256
 #: A strength that saturates any frame from anywhere, with room to spare in a float32.
 OVERWHELMING = 1e30
@@ -46,7 +46,7 @@ WEIGHTED_TYPES = [("h", "i", 14), ("i", "q", 28)]
 class FixedFormat:
     """level = sum of entry * round(strength * weight_scale) >> shift.
 
-    Or, if `weight_scale` is 0, each strength is multiplied in already: `planes` says in which.
+    If `weight_scale` is 0, the strengths are in the entries, and `planes` gives the plane of each.
     """
 
     entries: Entries
@@ -65,7 +65,7 @@ class ByteFormat:
 
 
 def fraction_bits(count: int) -> int:
-    """The fewest with which `count` terms, each off by half a unit, are off by under a level."""
+    """The fewest bits with which `count` rounded terms add up to under a level of error."""
     return max(count.bit_length() - 1, 0)
 
 

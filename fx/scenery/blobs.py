@@ -32,7 +32,29 @@ CHARGE_COLORS = [
 
 
 class OrbitingBlobs(Blobs):
-    """Each coordinate is a sum of multiples of the waves cos a, sin a, cos 2a, sin 2a and 1."""
+    """Each coordinate is a sum of multiples of the waves cos a, sin a, cos 2a, sin 2a and 1.
+
+    `fx.create("blobs")` makes one. The angle a turns at 3 radians a second.
+
+    Parameters
+    ----------
+    size : (int, int)
+        The frame's width and height. Orbits and strengths scale with it.
+    count : int
+        The number of charges. The first six follow the classic orbits.
+    seed : int
+        Picks the orbits of the others.
+    truecolor : bool
+        Give each charge a colour.
+    **options
+        Any other arguments of `Blobs`.
+
+    Examples
+    --------
+    >>> blobs = OrbitingBlobs((320, 200), count=6, seed=0)
+    >>> blobs.positions[0].tolist()
+    [220.0, 130.0]
+    """
 
     def __init__(
         self, size: tuple[int, int], count: int, seed: int, truecolor: bool = False, **options: Any
@@ -65,13 +87,42 @@ class OrbitingBlobs(Blobs):
         return super().nbytes + int(self.orbits.nbytes)
 
     def step(self, dt: float = 1 / 60) -> None:
-        """Move the charges along their orbits."""
+        """Move the charges along their orbits.
+
+        Parameters
+        ----------
+        dt : float
+            Seconds, at least 0.
+
+        Examples
+        --------
+        >>> blobs = OrbitingBlobs((320, 200), count=6, seed=0)
+        >>> blobs.step(np.pi / 3)  # half an orbit
+        >>> blobs.positions[0].round().tolist()
+        [100.0, 130.0]
+        """
         dt = arguments.number("dt", dt, 0)
         with self._lock:
             self._motion.advance(dt)
 
     def move(self, charge: int, position: arguments.Pair) -> None:
-        """Shift a charge's whole orbit, so that it is at `position` now."""
+        """Shift a charge's whole orbit, so that it is at `position` now.
+
+        Parameters
+        ----------
+        charge : int
+            Its row in `positions`.
+        position : (float, float)
+            Its new x and y.
+
+        Examples
+        --------
+        >>> blobs = OrbitingBlobs((320, 200), count=6, seed=0)
+        >>> blobs.move(0, (50, 60))
+        >>> blobs.step(0)
+        >>> blobs.positions[0].tolist()
+        [50.0, 60.0]
+        """
         position = arguments.pair("position", position)
         with self._lock:
             self.orbits[charge, :, -1] += position - self._positions[charge]

@@ -6,7 +6,7 @@ import pytest
 import fx
 from fx.blobs.suite.judge import BlobReference
 
-CLASSIC = (320, 200)
+CLASSIC, SVGA = (320, 200), (800, 600)
 MULTILEVEL, TWO_LEVEL = "cython-multilevel", "cython-two-level"
 
 
@@ -32,7 +32,7 @@ def play(blobs, frames, change=lambda frame: None):
     [
         (CLASSIC, 6, 1286, TWO_LEVEL),
         (CLASSIC, 64, 120, TWO_LEVEL),
-        ((800, 600), 6, 3200, TWO_LEVEL),
+        (SVGA, 6, 3200, TWO_LEVEL),
         (CLASSIC, 65, 120, MULTILEVEL),
         (CLASSIC, 6, [1286, -300], MULTILEVEL),
         (CLASSIC, 20, range(300, 320), MULTILEVEL),
@@ -54,7 +54,7 @@ def test_subpixel_charges_get_no_table():
 
 @pytest.mark.parametrize("parked", [False, True])
 def test_charges_that_are_switched_off_and_on_again(parked):
-    blobs = make(CLASSIC, 100, 80)
+    blobs = make((480, 270), 100, 80)
     places = blobs.positions.copy()
     assert play(blobs, 2) == [MULTILEVEL] * 2
     blobs.strengths = [1286] * 3 + [0] * 97
@@ -67,7 +67,7 @@ def test_charges_that_are_switched_off_and_on_again(parked):
 
 
 def test_a_table_is_left_and_taken_up_again_at_once_as_the_camera_moves():
-    blobs, levels = make((800, 600), 6, 3200), np.empty((600, 800), np.uint8)
+    blobs, levels = make(SVGA, 6, 3200), np.empty((600, 800), np.uint8)
     blobs.draw(levels)
     blobs.draw(levels, offset=(700, 0))
     held = blobs.nbytes
@@ -84,7 +84,7 @@ def test_a_charge_that_turns_negative():
 
 @pytest.mark.parametrize("period", [1, 30])
 def test_pulsing_strengths_build_no_large_tables(period):
-    blobs = make(CLASSIC, 6, 1286)
+    blobs = make(SVGA, 6, 1286)
 
     def pulse(frame):
         blobs.strengths = 1200 + frame // period
@@ -92,12 +92,13 @@ def test_pulsing_strengths_build_no_large_tables(period):
     assert set(play(blobs, 90, pulse)) == {MULTILEVEL}
 
 
-def test_a_changing_zoom_builds_no_large_tables_and_holds_no_more_as_it_goes_on():
-    blobs, levels, held = make(CLASSIC, 6, 1286), np.empty(CLASSIC[::-1], np.uint8), []
+@pytest.mark.parametrize(("size", "expected"), [(CLASSIC, TWO_LEVEL), ((1280, 720), MULTILEVEL)])
+def test_a_changing_zoom_holds_no_more_as_it_goes_on(size, expected):
+    blobs, levels, held = make(size, 6, 1286), np.empty(size[::-1], np.uint8), []
     for _ in range(3):
         for zoom in np.geomspace(0.1, 10, 100):
             blobs.draw(levels, zoom=zoom)
-            assert blobs.impl == MULTILEVEL
+            assert blobs.impl == expected
         held.append(blobs.nbytes)
     assert held[1] == held[2] < 1e6
 

@@ -17,8 +17,8 @@ cdef struct Window:
 cdef class Band:
     cdef Charges charges
     cdef Patches patches
-    cdef int cells  # across, in whole tiles
-    cdef int number, channel  # that it is working on
+    cdef int cells  # across the frame, rounded up to whole tiles
+    cdef int number, channel  # of the band that is being drawn
 
     # By channel and parity of the row: the nodes along its top and bottom, and those widened.
     cdef uint16_t[:, :, ::1] nodes, edges
@@ -26,9 +26,9 @@ cdef class Band:
     cdef bint top_is_bright[MOST_CHANNELS]
     cdef uint16_t[::1] halfway
 
-    cdef int32_t[::1] nearby  # the patches that reach this turn's bands
+    cdef int32_t[::1] nearby  # the patches that reach this chunk of bands
     cdef int nearby_count
-    # Those that reach this band. A window's bit is set where its run of tiles starts and ends.
+    # The patches that reach this band. Each has a bit, set where its run of tiles starts and ends.
     cdef Window *windows
     cdef uint64_t[:, ::1] toggles  # by word of WORD_BITS windows, and by tile
     cdef int words

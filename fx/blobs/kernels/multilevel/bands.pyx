@@ -19,8 +19,8 @@ from fx.blobs.kernels.multilevel.patches cimport Patch
 from fx.blobs.paint cimport paint_row, takes_levels
 
 cdef enum:
-    BANDS_PER_TURN = 32
-    BANDS_PER_SHARED_TURN = 8  # fewer, so that the threads finish together
+    BANDS_PER_CHUNK = 32
+    BANDS_PER_SHARED_CHUNK = 8  # fewer, so that the threads finish together
 
 
 cdef class Band:
@@ -60,18 +60,21 @@ cdef void draw_bands(list bands, const Pixels *pixels, int threads) noexcept:
     """Draw the frame, given a Band for each thread."""
     cdef PyObject **each = PySequence_Fast_ITEMS(bands)  # Indexing a list would need the GIL.
     cdef int top = pixels.top // CELL, end = (pixels.top + pixels.height + CELL - 1) // CELL
-    cdef int length = BANDS_PER_TURN if threads == 1 else BANDS_PER_SHARED_TURN
-    cdef int turn, turns = (end - top + length - 1) // length
+    cdef int length = BANDS_PER_CHUNK if threads == 1 else BANDS_PER_SHARED_CHUNK
+    cdef int chunk, chunks = (end - top + length - 1) // length
     if threads == 1:
         with nogil:
-            for turn in range(turns):
-                take_turn(<Band>each[0], pixels, top + turn * length, length, end)
+            for chunk in range(chunks):
+                draw_chunk(<Band>each[0], pixels, top + chunk * length, length, end)
     else:
-        for turn in prange(turns, nogil=True, num_threads=threads, schedule="dynamic"):
-            take_turn(<Band>each[threadid()], pixels, top + turn * length, length, end)
+        for chunk in prange(chunks, nogil=True, num_threads=threads, schedule="dynamic"):
+            draw_chunk(<Band>each[threadid()], pixels, top + chunk * length, length, end)
 
 
-cdef void take_turn(Band band, const Pixels *pixels, int first, int length, int end) noexcept nogil:
+cdef void draw_chunk(
+    Band band, const Pixels *pixels, int first, int length, int end
+) noexcept nogil:
+    """Draw `length` bands from number `first`, but none from `end` on."""
     cdef int channels = band.charges.channels, number, channel, row
     cdef bint direct
     end = min(end, first + length)
@@ -103,7 +106,7 @@ cdef void take_turn(Band band, const Pixels *pixels, int first, int length, int 
 
 
 cdef inline void list_nearby(Band band, int top, int bottom) noexcept nogil:
-    """Each band then has to look through only a few of the patches."""
+    """List the patches that reach a chunk, so that each band has only a few to look through."""
     cdef const Patch *patch
     cdef int k, count = 0
     for k in range(band.patches.count):

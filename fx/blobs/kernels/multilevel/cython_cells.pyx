@@ -25,7 +25,7 @@ from fx.blobs.kernels.multilevel.fixed_point cimport (
     to_fixed,
 )
 from fx.blobs.kernels.multilevel.grids cimport LANES, Grid, add_scaled, copy_of, row_start
-from fx.blobs.kernels.multilevel.groups cimport REMOTE, Groups, Places
+from fx.blobs.kernels.multilevel.groups cimport REMOTE, Groups, Span
 from fx.blobs.kernels.multilevel.layers cimport CELL, CELL_GRID, MARGIN, NOTHING, TABULATED, Layer
 from fx.blobs.kernels.multilevel.patches cimport Patches
 from fx.blobs.kernels.multilevel.stamps cimport table_origin
@@ -183,19 +183,19 @@ cdef inline always_inline_void ramp(real *out, real first, real step) noexcept n
 cdef inline void add_near_parts(GridBand band, real[::1] nodes, int sign) noexcept nogil:
     cdef const Layer *layer
     cdef double top = band.number * CELL, strength
-    cdef Places places
+    cdef Span span
     cdef int group, place, i
     for group in range(REMOTE):
         layer = &band.workspace.plan.layers[group][0]
         if layer.method == NOTHING:
             continue
-        places = band.groups.between(group, top - layer.reach, top + CELL + layer.reach)
-        for place in range(places.first, places.end):
+        span = band.groups.between(group, top - layer.reach, top + CELL + layer.reach)
+        for place in range(span.first, span.end):
             i = band.groups.order[place]
             strength = band.charges.weights[band.channel, i]
             if strength * sign > 0:
                 add_near_part(
-                    band, nodes, layer, &band.workspace.aids[group][0].table,
+                    band, nodes, layer, &band.workspace.layer_memory[group][0].table,
                     band.charges.xs[i], band.charges.ys[i] - top, <real>strength,
                 )
 

@@ -19,7 +19,7 @@ from fx.blobs.charges cimport Charges
 from fx.blobs.kernels.formula cimport TOP_LEVEL, real
 from fx.blobs.kernels.multilevel.bands cimport draw_bands
 from fx.blobs.kernels.multilevel.grids cimport Grid, clear, copy_of, row_start, to_pixels, upsample
-from fx.blobs.kernels.multilevel.groups cimport GROUPS, Groups, Places
+from fx.blobs.kernels.multilevel.groups cimport GROUPS, Groups, Span
 from fx.blobs.kernels.multilevel.layers cimport (
     CONVOLVED,
     MARGIN,
@@ -34,7 +34,7 @@ from fx.blobs.kernels.multilevel.mesh cimport convolve, spread, tabulate_quadran
 from fx.blobs.kernels.multilevel.patches cimport Patches
 from fx.blobs.kernels.multilevel.plan cimport CELLS, DIRECT, FLAT, Plan
 from fx.blobs.kernels.multilevel.stamps cimport stamp_computed, stamp_tabulated, tabulate
-from fx.blobs.kernels.multilevel.workspace cimport SLAB, Aids, Workspace
+from fx.blobs.kernels.multilevel.workspace cimport SLAB, LayerMemory, Workspace
 from fx.blobs.paint cimport paint_row
 from fx.core.canvas cimport Canvas, Pixels
 from fx.core.compiler cimport unaliased
@@ -99,13 +99,13 @@ cdef class Multilevel:
 
     cdef int place_patches(self) except -1:
         cdef const Layer *layer
-        cdef Places places
+        cdef Span span
         cdef int group, place
         self.patches.clear()
         for group in range(GROUPS):
-            layer, places = &self.plan.layers[group][0], self.groups.whole(group)
+            layer, span = &self.plan.layers[group][0], self.groups.whole(group)
             if layer.method == PATCHED:
-                for place in range(places.first, places.end):
+                for place in range(span.first, span.end):
                     self.patches.add(self.groups.order[place], <int>layer.reach)
         return 0
 
@@ -123,7 +123,7 @@ cdef int draw_grids(Multilevel kernel, real[::1] nodes, Canvas canvas) except -1
     with nogil:
         for grid in range(kernel.plan.top_grid, -1, -1):
             for group in range(GROUPS):
-                prepare_aids(kernel, nodes, group, grid)
+                prepare_layer(kernel, nodes, group, grid)
             if grid < kernel.workspace.first_whole:
                 continue
             if threads == 1 or kernel.plan.grid_nanoseconds[grid] < SHARED_NANOSECONDS:
@@ -148,29 +148,29 @@ cdef int draw_grids(Multilevel kernel, real[::1] nodes, Canvas canvas) except -1
     return 0
 
 
-cdef void prepare_aids(Multilevel kernel, real[::1] nodes, int group, int grid) noexcept nogil:
+cdef void prepare_layer(Multilevel kernel, real[::1] nodes, int group, int grid) noexcept nogil:
     """Make a layer's table and spread its charges on its mesh, if it has those."""
     cdef const Layer *layer = &kernel.plan.layers[group][grid]
-    cdef Aids *aids = &kernel.workspace.aids[group][grid]
-    cdef Places places = kernel.groups.whole(group)
+    cdef LayerMemory *memory = &kernel.workspace.layer_memory[group][grid]
+    cdef Span span = kernel.groups.whole(group)
     cdef Grid mesh
     cdef int channel, place, i
-    if layer.method == TABULATED and not aids.is_tabulated:
-        tabulate(nodes, &aids.table, layer)
+    if layer.method == TABULATED and not memory.is_tabulated:
+        tabulate(nodes, &memory.table, layer)
     elif layer.method == CONVOLVED:
-        if not aids.is_tabulated:
-            tabulate_quadrant(nodes, &aids.table, layer)
+        if not memory.is_tabulated:
+            tabulate_quadrant(nodes, &memory.table, layer)
         for channel in range(kernel.charges.channels):
-            mesh = copy_of(&aids.mesh, channel)
+            mesh = copy_of(&memory.mesh, channel)
             clear(nodes, &mesh)
-            for place in range(places.first, places.end):
+            for place in range(span.first, span.end):
                 i = kernel.groups.order[place]
                 if kernel.groups.gap(i) <= 0:
                     spread(
                         nodes, &mesh, kernel.charges.xs[i], kernel.charges.ys[i],
                         <real>kernel.charges.weights[channel, i],
                     )
-    aids.is_tabulated = layer.method in (TABULATED, CONVOLVED)
+    memory.is_tabulated = layer.method in (TABULATED, CONVOLVED)
 
 
 cdef void fill_whole(
@@ -219,8 +219,8 @@ cdef void fill(
     """Some rows of a grid: the coarser grid upsampled, plus this one's layer of each group."""
     cdef Grid mesh, spare = copy_of(&kernel.workspace.spare, thread)
     cdef const Layer *layer
-    cdef const Aids *aids
-    cdef Places places
+    cdef const LayerMemory *memory
+    cdef Span span
     cdef real strength
     cdef double x, y
     cdef int group, place, i
@@ -229,26 +229,27 @@ cdef void fill(
     else:
         upsample(nodes, rows, coarser, &spare)
     for group in range(GROUPS):
-        layer, aids = &kernel.plan.layers[group][grid], &kernel.workspace.aids[group][grid]
+        layer = &kernel.plan.layers[group][grid]
+        memory = &kernel.workspace.layer_memory[group][grid]
         if layer.method == NOTHING:
             continue
         if layer.method == CONVOLVED:
-            mesh = copy_of(&aids.mesh, channel)
-            convolve(nodes, rows, layer, &mesh, &aids.table, &spare)
+            mesh = copy_of(&memory.mesh, channel)
+            convolve(nodes, rows, layer, &mesh, &memory.table, &spare)
             if not kernel.charges.off_screen:
                 continue
-        places = kernel.groups.between(
+        span = kernel.groups.between(
             group,
             to_pixels(rows, rows.first) - layer.reach, to_pixels(rows, rows.last) + layer.reach,
         )
-        for place in range(places.first, places.end):
+        for place in range(span.first, span.end):
             i = kernel.groups.order[place]
             x, y = kernel.charges.xs[i], kernel.charges.ys[i]
             strength = <real>kernel.charges.weights[channel, i]
             if not strength or layer.method == CONVOLVED and kernel.groups.gap(i) <= 0:
                 continue
             if layer.method == TABULATED:
-                stamp_tabulated(nodes, rows, layer, &aids.table, x, y, strength)
+                stamp_tabulated(nodes, rows, layer, &memory.table, x, y, strength)
             else:
                 stamp_computed(nodes, rows, layer, x, y, strength)
 

@@ -37,7 +37,7 @@ from fx.core.threads cimport ThreadLimit
 cdef double LINEAR_ERROR = splitting.LINEAR.error, LEAST_RADIUS = splitting.LEAST_RADIUS
 cdef double PIXEL_NANOSECONDS = 0.06  # roughly, to decide on threads
 
-# A charge's entries for the row of nodes that it lies on, and that row.
+# A charge's run of the table for dy = 0, and its y.
 cdef struct Run:
     const uint16_t *entries
     Py_ssize_t y
@@ -106,26 +106,25 @@ cdef class FarParts:
     """The table holds just what the formula gives, so having it or not changes no pixel."""
 
     cdef Charges charges
-    cdef int64_t edition  # of the strengths that the radius and the table are for
+    cdef int64_t version  # of the strengths that the radius and the table are for
     cdef int radius
     cdef int columns  # nodes in a row, in whole vectors
     # [distinct strength, x % CELL, abs(dy), columns + node - x // CELL], for a charge at x.
     cdef uint16_t[:, :, :, ::1] table
-    cdef bint settled, has_table
+    cdef bint may_tabulate, has_table
     cdef Sources sources[MOST_CHANNELS]
 
     def __cinit__(self, Charges charges not None):
-        self.charges, self.columns, self.edition = charges, nodes_across(charges.width), -1
+        self.charges, self.columns, self.version = charges, nodes_across(charges.width), -1
         self.table = np.empty((0, 0, 0, 0), np.uint16)
         if fits_two_levels(charges):
-            self.choose_radius()
-            self.tabulate()
+            self.begin_frame()
 
     cdef int begin_frame(self) except -1:
         """A plane costs as much as 128 frames' nodes, so strengths that keep changing get none."""
-        if self.edition != self.charges.edition:
+        if self.version != self.charges.version:
             self.choose_radius()
-        elif not self.settled:
+        if self.may_tabulate and self.charges.are_settled():
             self.tabulate()
         self.sort_charges()
         return 0
@@ -135,13 +134,14 @@ cdef class FarParts:
         cdef int count = self.charges.active_count
         cdef double budget = 1 - rounding_error(count) - count * 0.5 / (1 << NODE_BITS)
         cdef double scale = LINEAR_ERROR * CELL * CELL / budget
-        cdef double radius = min(cbrt(scale * self.charges.total), sqrt(scale * self.charges.swing))
+        cdef double by_total = cbrt(scale * self.charges.total)
+        cdef double radius = min(by_total, sqrt(scale * self.charges.term_bound))
         self.radius = <int>ceil(max(radius, LEAST_RADIUS * CELL))
-        self.edition, self.settled, self.has_table = self.charges.edition, False, False
+        self.version, self.may_tabulate, self.has_table = self.charges.version, True, False
 
     cdef int tabulate(self) except -1:
         cdef int planes = self.charges.count_distinct(), plane, phase, dy
-        self.settled = True
+        self.may_tabulate = False
         if not tables.planes_pay(self.charges, planes, entry_bytes=2):
             return 0
         if self.table.shape[0] != planes:

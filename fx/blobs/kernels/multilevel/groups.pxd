@@ -15,8 +15,8 @@ cdef struct Group:
     double left, top, right, bottom
     Crowding crowding
 
-# Places in `Groups.order`.
-cdef struct Places:
+# A range of `Groups.order`.
+cdef struct Span:
     int first, end
 
 
@@ -37,12 +37,12 @@ cdef class Groups:
     cdef inline int key(self, int group, double y) noexcept nogil:
         return group * self.strips + <int>min(max(y / STRIP, 0.0), self.strips - 1.0)
 
-    cdef inline Places between(self, int group, double top, double bottom) noexcept nogil:
+    cdef inline Span between(self, int group, double top, double bottom) noexcept nogil:
         """The group's charges with y in this range, and a few more."""
-        return Places(self.starts[self.key(group, top)], self.starts[self.key(group, bottom) + 1])
+        return Span(self.starts[self.key(group, top)], self.starts[self.key(group, bottom) + 1])
 
-    cdef inline Places whole(self, int group) noexcept nogil:
-        return Places(self.starts[group * self.strips], self.starts[(group + 1) * self.strips])
+    cdef inline Span whole(self, int group) noexcept nogil:
+        return Span(self.starts[group * self.strips], self.starts[(group + 1) * self.strips])
 
     cdef inline double gap(self, int charge) noexcept nogil:
         """How far a charge lies beyond the frame's edges, which is 0 or less if it is within."""

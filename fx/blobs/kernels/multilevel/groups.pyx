@@ -42,7 +42,7 @@ cdef class Groups:
         return self.order.nbytes + self.keys.nbytes + self.starts.nbytes + self.bins.nbytes
 
     cdef void sort(self, int top_grid, double remote_budget) noexcept:
-        """A counting sort by key, which also takes each group's measure."""
+        """A counting sort by key, which also measures how closely each group crowds."""
         cdef double mean = self.set_remote_aside(top_grid, remote_budget), strength
         cdef int k, i, group
         self.starts[:] = 0
@@ -101,10 +101,10 @@ cdef class Groups:
         cdef double side = max(sqrt(width * height / wanted), finest)
         cdef int columns = <int>(width / side) + 1, rows = <int>(height / side) + 1
         cdef int place, i, row, column
-        cdef Places places = self.whole(group)
+        cdef Span span = self.whole(group)
         for i in range((columns + 1) * (rows + 1)):
             self.bins[i] = 0
-        for place in range(places.first, places.end):
+        for place in range(span.first, span.end):
             i = self.order[place]
             column = <int>((self.charges.xs[i] - box.left) / side) + 1
             row = <int>((self.charges.ys[i] - box.top) / side) + 1
@@ -114,11 +114,11 @@ cdef class Groups:
         measure_crowding(&box.crowding, self.bins, columns, rows, side, box.total)
 
     cdef int reaching_frame(self, int group, double reach) noexcept:
-        cdef Places places = self.whole(group)
+        cdef Span span = self.whole(group)
         cdef int place, count = 0
         if self.groups[group].on_screen == self.groups[group].count:
             return self.groups[group].count
-        for place in range(places.first, places.end):
+        for place in range(span.first, span.end):
             count += self.gap(self.order[place]) < reach
         return count
 

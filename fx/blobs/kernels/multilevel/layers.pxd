@@ -23,7 +23,7 @@ cdef struct Softening:
     double radius
     double terms[TERMS]
 
-# One softening less the next softer one, which leaves nothing beyond `reach` pixels.
+# The difference of two softenings, which is 0 beyond `reach` pixels.
 cdef struct Layer:
     Softening inner, outer
     double reach

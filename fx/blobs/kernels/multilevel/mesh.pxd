@@ -1,5 +1,5 @@
-# A layer for any number of charges at one price. Each charge is shared among the nodes around it,
-# by the weights that would interpolate there, and that mesh of charges is convolved with a table.
+# A layer whose cost hardly depends on the number of charges. Each charge is shared among the nodes
+# around it, by the weights that would interpolate there, and that mesh is convolved with a table.
 
 from libc.math cimport sqrt
 

@@ -43,7 +43,7 @@ class Multilevel(Direct):
 
     def precision(self) -> type[np.floating[Any]] | None:
         """The narrowest floats whose rounding stays in its budget."""
-        terms = (self.charges.count + ROUNDINGS) * self.charges.swing
+        terms = (self.charges.count + ROUNDINGS) * self.charges.term_bound
         for dtype in np.float32, np.float64:
             limits = np.finfo(dtype)
             in_range = self.charges.total < math.sqrt(limits.max)
@@ -56,8 +56,8 @@ class Multilevel(Direct):
         order = QUINTIC.order
         scale = QUINTIC.error * spacing**order / INTERPOLATION_BUDGET
         by_total = (scale * self.charges.total) ** (1 / (order + 1))
-        by_swing = (scale * self.charges.swing) ** (1 / order)
-        return math.ceil(max(min(by_total, by_swing), LEAST_RADIUS * spacing))
+        by_saturation = (scale * self.charges.term_bound) ** (1 / order)
+        return math.ceil(max(min(by_total, by_saturation), LEAST_RADIUS * spacing))
 
     def cost_per_charge(self, spacing: int) -> float:
         side = 2 * self.radius_for(spacing)

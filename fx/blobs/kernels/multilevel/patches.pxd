@@ -22,7 +22,7 @@ cdef class Patches:
 
     cdef uint16_t[::1] entries  # every table
     cdef Py_ssize_t used
-    cdef int64_t edition  # of the strengths that the tables are for
+    cdef int64_t version  # of the strengths that the tables are for
     cdef int32_t[:, ::1] made  # the centres of those tables, by distinct strength and radius
     cdef float[:, ::1] quadrant  # the near part of a unit charge, by dy and dx
     cdef int quadrant_radius

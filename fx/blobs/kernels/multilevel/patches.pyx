@@ -27,7 +27,7 @@ cdef class Patches:
     """A table has the rows from dy = 1 - CELL down. Bands above the charge read them backwards."""
 
     def __cinit__(self, Charges charges not None):
-        self.charges, self.edition = charges, -1
+        self.charges, self.version = charges, -1
         self.placed = <Patch *>PyMem_Malloc(charges.count * sizeof(Patch))
         if self.placed == NULL:
             raise MemoryError
@@ -47,9 +47,9 @@ cdef class Patches:
     cdef void clear(self) noexcept:
         """Begin a frame."""
         self.count = 0
-        if self.edition != self.charges.edition or self.used > MOST_KEPT:
+        if self.version != self.charges.version or self.used > MOST_KEPT:
             self.made[:, :] = 0
-            self.edition, self.used = self.charges.edition, 0
+            self.version, self.used = self.charges.version, 0
 
     cdef int add(self, int charge, int radius) except -1:
         """Give a charge its patch, if that reaches the frame. `count_distinct` must have run."""

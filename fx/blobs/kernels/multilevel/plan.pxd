@@ -39,7 +39,7 @@ cdef class Plan:
     cdef void split(self, int group, double budget) noexcept
     cdef double radius_for(self, int group, int grid, double budget) noexcept
     cdef Method cheapest_method(self, int group, int grid) noexcept
-    cdef void fill_in(self, int group, int grid, double inner, double outer) noexcept
+    cdef void set_layer(self, int group, int grid, double inner, double outer) noexcept
     cdef double rebuilt_share(self) noexcept
     cdef double stamp_area(self, const Layer *layer, int grid) noexcept
     cdef double layer_nanoseconds(self, int group, int grid) noexcept

@@ -40,6 +40,7 @@ cdef enum:
     TOP_NODES = 1000
     CROWD = 128
     CROWD_TOP_NODES = 480
+    MOST_ENTRIES_PER_PIXEL = 4  # in patches. Making more would take longer than they save.
     LARGEST_TABLED_REACH = 400  # pixels. The table for more would not stay in cache.
 
 cdef struct Scheme:
@@ -78,7 +79,8 @@ cdef class Plan:
         self.charges, self.groups, self.may_patch = charges, Groups(charges), may_patch
         self.flat_levels = np.zeros(charges.channels, np.uint8)
         self.top_grid = CELL_GRID + 1
-        while self.node_count(self.top_grid) > (TOP_NODES if charges.count < CROWD else CROWD_TOP_NODES):
+        cdef int most_nodes = TOP_NODES if charges.count < CROWD else CROWD_TOP_NODES
+        while self.node_count(self.top_grid) > most_nodes:
             self.top_grid += 1
 
     @property
@@ -154,12 +156,15 @@ cdef class Plan:
         return self.try_route(CELLS, budget - rounding_error(1))  # The 1 is for closing a cell.
 
     cdef bint patches_fit(self) noexcept:
+        """Whether they keep to their share of the error, and are worth making."""
         cdef const Layer *layer
         cdef int group, overlaps = 0
+        cdef double entries, pixels = self.charges.width * self.charges.height
         for group in range(REMOTE):
             layer = &self.layers[group][0]
             if layer.method == PATCHED:
-                if layer.reach > MOST_RADIUS:
+                entries = table_area(layer) * self.charges.count_distinct() / self.charges.channels
+                if layer.reach > MOST_RADIUS or entries > MOST_ENTRIES_PER_PIXEL * pixels:
                     return False
                 overlaps += self.groups.most_overlapping(group, layer.reach)
         return overlaps <= MOST_OVERLAPS
@@ -191,7 +196,7 @@ cdef class Plan:
             if groups[group].count:
                 self.split(group, budget * shares[group] / all_shares)
         if groups[<int>REMOTE].count:
-            self.fill_in(REMOTE, self.top_grid, 1, INFINITY)
+            self.set_layer(REMOTE, self.top_grid, 1, INFINITY)
             self.layers[<int>REMOTE][self.top_grid].method = COMPUTED
         cost *= self.charges.width * self.charges.height
         for grid in range(self.top_grid + 1):
@@ -207,7 +212,8 @@ cdef class Plan:
         cdef double *radii = self.radii[group]
         cdef Layer *layers = self.layers[group]
         cdef int grid, finer = 0, first = CELL_GRID if self.route == CELLS else 1
-        cdef double step, share, linear_share = PATCHED_LINEAR_SHARE if self.patched else LINEAR_SHARE
+        cdef double step, share
+        cdef double linear_share = PATCHED_LINEAR_SHARE if self.patched else LINEAR_SHARE
         radii[0] = 1
         layers[0].method = PATCHED if self.patched else self.cheapest_method(group, 0)
         for grid in range(first, self.top_grid + 1):
@@ -224,15 +230,15 @@ cdef class Plan:
             if self.patched and layers[finer].method in (PATCHED, TABULATED):
                 step = (1 << grid) // 2  # so that tables last as the charges move
                 radii[grid] = ceil(radii[grid] / step) * step
-            self.fill_in(group, finer, radii[finer], radii[grid])
+            self.set_layer(group, finer, radii[finer], radii[grid])
             finer = grid
-        self.fill_in(group, finer, radii[finer], INFINITY)
+        self.set_layer(group, finer, radii[finer], INFINITY)
 
     cdef double radius_for(self, int group, int grid, double budget) noexcept:
         """The smaller of two radii, either of which keeps a grid's error in its budget.
 
         One bounds the error everywhere. The other bounds it as a share of the terms summed, which
-        come to `swing` at most on any pixel that does not saturate.
+        come to `term_bound` at most on any pixel that does not saturate.
         """
         cdef const Scheme *scheme = scheme_of(self.route, grid)
         cdef double spacing = 1 << grid
@@ -240,8 +246,8 @@ cdef class Plan:
         cdef double radius = least_radius(
             &self.groups.groups[group].crowding, scheme.order + 1, allowed
         )
-        if not raised(radius, scheme.order) * allowed <= self.charges.swing:
-            radius = pow(self.charges.swing / allowed, 1.0 / scheme.order)
+        if not raised(radius, scheme.order) * allowed <= self.charges.term_bound:
+            radius = pow(self.charges.term_bound / allowed, 1.0 / scheme.order)
         return ceil(max(radius, LEAST_RADIUS * spacing))
 
     cdef Method cheapest_method(self, int group, int grid) noexcept:
@@ -259,7 +265,7 @@ cdef class Plan:
             return COMPUTED
         return TABULATED if tabulated < convolved else CONVOLVED
 
-    cdef void fill_in(self, int group, int grid, double inner, double outer) noexcept:
+    cdef void set_layer(self, int group, int grid, double inner, double outer) noexcept:
         cdef Layer *layer = &self.layers[group][grid]
         cdef int coarser = CELL_GRID if self.route == CELLS and grid == 0 else grid + 1
         cdef const Scheme *scheme = &UNSOFTENED if inner == 1 else scheme_of(self.route, grid)
@@ -336,7 +342,7 @@ cdef class Plan:
                         peak(&members.crowding, self.radii[group][grid])
                         * scheme_of(self.route, grid).peak
                     )
-            total += (additions + ROUNDINGS_PER_GRID) * min(magnitude, self.charges.swing)
+            total += (additions + ROUNDINGS_PER_GRID) * min(magnitude, self.charges.term_bound)
         return total
 
     cdef double node_count(self, int grid) noexcept:

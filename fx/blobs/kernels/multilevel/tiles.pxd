@@ -86,7 +86,10 @@ cdef inline always_inline_void halve_steps(
 cdef inline always_inline_void draw_tiles(
     Band band, const uint16_t *above, const uint16_t *below, bint bright, bint crowded
 ) noexcept nogil:
-    """A tile stays in registers from its edges to its levels, so each pixel is stored only once."""
+    """A tile stays in registers from its edges to its levels, so each pixel is stored only once.
+
+    `bright` edges are still in the format of nodes. A `crowded` band has over WORD_BITS windows.
+    """
     cdef short_lanes rows[CELL + 1][VECTORS_OF_16]
     cdef uint8_t *out = band.out
     cdef const uint8_t *next_out = band.next_out
@@ -117,8 +120,8 @@ cdef inline always_inline_void draw_tiles(
         # Writing eight rows at once defeats the CPU's own prefetching.
         prefetch(next_out + x * CELL, True)
         prefetch(next_out + x * CELL + CACHE_LINE, True)
-        for row in range(CELL):
-            store_16_high_bytes(out + row * stride + x, rows[row])
+        store_four_rows(out + x, stride, &rows[0][0])
+        store_four_rows(out + x + 4 * stride, stride, &rows[4][0])
 
 
 cdef inline always_inline_void add_windows(
@@ -137,3 +140,13 @@ cdef inline always_inline_void add_windows(
                 i = row * VECTORS_OF_16 + v
                 tile[i] = add_saturating(tile[i], load_lanes(entries + v * SHORT_LANES))
             entries += window.stride
+
+
+cdef inline always_inline_void store_four_rows(
+    uint8_t *out, Py_ssize_t stride, short_lanes *rows
+) noexcept nogil:
+    """Clang would not unroll a loop of these, and would then keep the whole tile in memory."""
+    store_16_high_bytes(out, rows)
+    store_16_high_bytes(out + stride, rows + VECTORS_OF_16)
+    store_16_high_bytes(out + 2 * stride, rows + 2 * VECTORS_OF_16)
+    store_16_high_bytes(out + 3 * stride, rows + 3 * VECTORS_OF_16)

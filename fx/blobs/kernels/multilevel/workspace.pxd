@@ -9,10 +9,10 @@ cdef enum:
     SLAB = 64  # rows of pixels
 
 # What a layer needs beside its grid.
-cdef struct Aids:
+cdef struct LayerMemory:
     Grid table, mesh
     bint is_tabulated  # whether the table is still there from the frame before
-    Layer layer  # that frame's
+    Layer layer  # as it was on that frame
 
 
 @cython.final
@@ -26,9 +26,9 @@ cdef class Workspace:
     cdef int first_whole  # the finest grid that is held whole
     cdef Grid grids[MAX_GRIDS]
     cdef Grid spare, cells
-    cdef Aids aids[GROUPS][MAX_GRIDS]
+    cdef LayerMemory layer_memory[GROUPS][MAX_GRIDS]
 
     cdef int arrange(self) except -1
-    cdef void arrange_aids(self, int group, int grid) noexcept
-    cdef void hold(self, Py_ssize_t doubles)
-    cdef Grid take(self, int grid, int columns, int rows, int copies) noexcept
+    cdef void arrange_layer(self, int group, int grid) noexcept
+    cdef int allocate(self, Py_ssize_t doubles) except -1
+    cdef Grid reserve(self, int grid, int columns, int rows, int copies) noexcept

@@ -47,7 +47,7 @@ cdef struct Split:
 
 @cython.final
 cdef class Bytes(RowKernel):
-    cdef int64_t edition  # of the strengths that the format is for
+    cdef int64_t version  # of the strengths that the format is for
     cdef object number_format
     cdef object wider  # the 16-bit kernel, for charges that this table cannot hold or cover
     cdef int shift  # an entry's fraction bits, which is also the number of rounds
@@ -77,7 +77,7 @@ cdef class Bytes(RowKernel):
 
     def draw(self, Canvas canvas not None):
         if not self.charges.off_screen:
-            if self.edition != self.charges.edition:
+            if self.version != self.charges.version:
                 self.choose_format()
             if self.number_format is not None:
                 self.draw_rows(&canvas.pixels)
@@ -98,7 +98,7 @@ cdef class Bytes(RowKernel):
             for channel in range(self.charges.channels):
                 for i in range(self.charges.count):
                     self.planes[channel, i] = planes.get(self.charges.weights[channel, i], -1)
-        self.number_format, self.edition = wanted, self.charges.edition
+        self.number_format, self.version = wanted, self.charges.version
         return 0
 
     cdef int build_tables(self, number_format) except -1:

@@ -43,7 +43,7 @@ ctypedef fused whole:
 cdef class Fixed(RowKernel):
     cdef bint narrow_clamp, several_per_pass, clamp_in_last_pass
     cdef object tables
-    cdef int64_t edition  # of the strengths that the format is for
+    cdef int64_t version  # of the strengths that the format is for
     cdef Py_UCS4 sum_code  # or 0, with no format
     cdef int shift
     cdef double weight_scale
@@ -82,7 +82,7 @@ cdef class Fixed(RowKernel):
     cdef int choose_format(self) except -1:
         cdef int channel, i
         current = self.tables.current()
-        self.edition, self.sum_code = self.charges.edition, 0
+        self.version, self.sum_code = self.charges.version, 0
         if current is None:
             return 0
         number_format, table = current
@@ -107,7 +107,7 @@ cdef class Fixed(RowKernel):
     cdef int begin_frame(self) except -1:
         cdef int channel, k, i, first_row
         cdef double weight
-        if self.edition != self.charges.edition:
+        if self.version != self.charges.version:
             self.choose_format()
         self.sort_charges(self.sum_code != 0)
         for channel in range(self.charges.channels):

@@ -69,7 +69,7 @@ cdef inline always_inline_void add_both_sides(
     cdef real *sums = <real *>row_of_sums
     cdef Py_ssize_t i, before = (centre + stride - 1) // stride
     cdef const float *nearest = row + centre - (before - 1) * stride
-    # The sums are what goes backwards: compilers cannot vectorise reading backwards by twos.
+    # Write the sums backwards, since compilers cannot vectorise reading backwards by twos.
     for i in range(before):
         sums[before - 1 - i] += strength * nearest[i * stride]
     for i in range(before, columns):  # vectorised

@@ -168,8 +168,11 @@ def test_two_level_draws_the_same_with_its_table_and_without():
     with_table = fx.Blobs(size, positions, strengths, impl="cython-two-level")
     without = fx.Blobs(size, positions, 1, impl="cython-two-level")
     without.strengths = strengths
-    for _ in range(2):  # It makes the table on the second of these.
-        assert np.array_equal(draw(without), draw(with_table))
+    expected, held = draw(with_table), []
+    for _ in range(70):
+        assert np.array_equal(draw(without), expected)
+        held.append(without.nbytes)
+    assert held[0] == held[50] < held[-1]  # Its second plane comes once the strengths have lasted.
 
 
 @pytest.mark.parametrize("impl", COMPILED)
