@@ -16,6 +16,7 @@ from fx.measure.timing import sweep_caches
 from fx.scenery.scene import FULL_HD, HD, SVGA
 
 LONG_LIFE = 1000
+FADE = ["white", (255, 0, 0, 0)]
 
 
 def _screen(size):
@@ -129,6 +130,56 @@ def ten_sprites(prepare=lambda: None):
     return _after(prepare, partial(frames, _sprites(10), surface(HD), CLOCK[:1]))
 
 
+def _oval(side, hole=0):
+    """An opaque ellipse, which is hollow out to the share `hole` of its radius."""
+    y, x = np.ogrid[-1 : 1 : side * 1j, -1 : 1 : side * 1j]
+    radius = np.hypot(x, y * 1.2)
+    image = np.full((side, side, 4), (220, 140, 40, 255), np.uint8)
+    return image * ((hole <= radius) & (radius < 1))[..., None]
+
+
+def _drawing(look, zooms=(1,)):
+    particles, screen, zooms = _particles(HD), surface(HD), cycle(zooms)
+    particles.emit(4_500, (0, 0), (0, 60), life=(5, 10), area=fx.Rectangle(*HD), look=look)
+    particles.step(1)
+
+    def frame():
+        particles.step()
+        particles.draw(screen, zoom=next(zooms))
+
+    return per_call(frame, 12)
+
+
+def sprites_of_one_mean_area(varied=False, colors=None):
+    """Scales from 0.5 to 1.43 have a mean square of 1."""
+    variation = {"scale": (0.5, 1.43), "spin": (-360, 360)} if varied else {}
+    return _drawing(fx.Look(_oval(24), colors, **variation))
+
+
+def zoomed_sprites(zooms):
+    look = fx.Look(_oval(16), FADE, scale=(0.5, 1.5), spin=(-360, 360))
+    return _drawing(look, zooms=zooms)
+
+
+def growing_and_turning_500_px():
+    particles, screen = _particles(HD), surface(HD)
+    look = fx.Look(_oval(256, 0.5), FADE, size=(470, 530), spin=360)
+    particles.emit(1, speed=0, life=1, look=look)
+    return per_call(partial(frames, particles, screen, [FRAME]), 10)
+
+
+def first_use_of_a_look():
+    """The median for new looks, from making one to the end of its first frame."""
+    screen = surface(HD)
+
+    def use(image):
+        particles = _particles(HD)
+        particles.emit(1, life=3, look=fx.Look(image, ["white", "red"], (128, 256), spin=360))
+        frames(particles, screen, [FRAME])
+
+    return median(seconds(partial(use, _oval(128, hole / 10))) for hole in range(5))
+
+
 def filling_one_pixel(prepare=lambda: None):
     return _after(prepare, partial(seconds, partial(surface(HD).fill, 1, (9, 9, 1, 1))))
 
@@ -205,6 +256,14 @@ TARGETS = {
     "4,500 sprites in 150 systems": partial(systems_of_sprites, 150, 30),
     "4,500 sprites on a cleared opaque Surface": sprites_on_a_cleared_surface,
     "4,500 sprites on a cleared SRCALPHA layer": sprites_on_a_cleared_layer,
+    "4,500 uniform sprites": sprites_of_one_mean_area,
+    "4,500 varied sprites": partial(sprites_of_one_mean_area, varied=True),
+    "4,500 uniform sprites that fade": partial(sprites_of_one_mean_area, colors=FADE),
+    "4,500 varied sprites that fade": partial(sprites_of_one_mean_area, True, FADE),
+    "4,500 sprites, a steady zoom": partial(zoomed_sprites, [1.25]),
+    "4,500 sprites, a new zoom each frame": partial(zoomed_sprites, np.linspace(1.1, 1.4, 40)),
+    "a sprite of 500 px that grows and turns": growing_and_turning_500_px,
+    "first use of a look": first_use_of_a_look,
     "frame of ten sprites": ten_sprites,
     "frame of ten sprites, cold": partial(ten_sprites, sweep_caches),
     "Surface.fill of one pixel": filling_one_pixel,

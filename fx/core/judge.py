@@ -80,6 +80,7 @@ class Shot(NamedTuple):
     effect: Effect
     frame: Frame
     offset: tuple[int, int] | None = None
+    zoom: float | None = None
 
 
 class Check(NamedTuple):

@@ -2,7 +2,6 @@
 
 import math
 from functools import cache
-from typing import Any
 
 from fx.core.implementation import Implementation
 from fx.core.judge import Check, Frame, Judge, Shot, Wrong
@@ -81,6 +80,6 @@ def _judges(effect: str, number: int) -> list[Judge]:
 
 def _draw(shot: Shot) -> Frame:
     frame = shot.frame.copy()
-    camera: dict[str, Any] = {"offset": shot.offset} if shot.offset else {}
+    camera = {name: value for name in ("offset", "zoom") if (value := getattr(shot, name, None))}
     shot.effect.draw(frame, **camera)
     return frame

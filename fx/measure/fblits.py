@@ -1,41 +1,51 @@
 """Sprites by pygame's own `fblits`, as a game would draw them. Importing this enters it."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fx.core.blending import Bytes
+from fx.core.canvas import Canvas
 from fx.particles.looks.frames import Atlas
 from fx.particles.looks.painter import Painter, Placed
+from fx.particles.looks.table import Sprites
 from fx.particles.suite.catalog import CATALOG
 
 
 class Fblits(Painter):
     """A Surface per frame, and one `fblits` for each stretch of sprites that blend alike."""
 
-    _surfaces: NDArray[np.object_] | None = None
+    _atlas: Atlas | None = None
+    _surfaces: NDArray[np.object_]
 
-    def wear(self, looks: Mapping[int, Any]) -> None:
-        super().wear(looks)
-        self._surfaces = None
+    def draw(self, canvas: Canvas, sprites: Sprites) -> None:
+        if sprites.overwrites:
+            raise ValueError('pygame-fblits cannot do blend="replace" with a translucent palette')
+        super().draw(canvas, sprites)
+
+    def _make_surfaces(self, atlas: Atlas, frames: int) -> None:
+        """For the frames that are new in the atlas."""
+        import pygame
+
+        if atlas is not self._atlas:
+            self._atlas, self._surfaces = atlas, np.empty(0, object)
+        made = len(self._surfaces)
+        if frames > made:
+            self._surfaces = np.append(self._surfaces, [None] * (frames - made))
+        for frame, (start, _, _, width, height) in enumerate(atlas.boxes[made:frames].tolist()):
+            if width:
+                color = atlas.color[4 * start : 4 * (start + width * height)].tobytes()
+                self._surfaces[made + frame] = pygame.image.frombuffer(
+                    color, (width, height), "BGRA"
+                )
 
     def paint(self, pixels: Bytes, atlas: Atlas, sprites: Placed) -> None:
         import pygame
 
-        if any(look.blend == "replace" for look in self.looks.values()):
-            raise ValueError('pygame-fblits cannot do blend="replace" with a translucent palette')
-        if self._surfaces is None:
-            self._surfaces = np.empty(len(atlas.boxes), object)
-            for frame, (start, _, _, width, height) in enumerate(atlas.boxes.tolist()):
-                if width:
-                    color = atlas.color[4 * start : 4 * (start + width * height)]
-                    surface = pygame.image.frombuffer(color.data, (width, height), "BGRA")
-                    self._surfaces[frame] = surface
+        self._make_surfaces(atlas, sprites["frame"].max() + 1)
         whole = np.ascontiguousarray(pixels)  # A copy only under a clip rect.
         target = pygame.image.frombuffer(whole.data, (whole.shape[1] // 4, len(whole)), "BGRA")
         surfaces, adds = self._surfaces[sprites["frame"]].tolist(), sprites["adds"]

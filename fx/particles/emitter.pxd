@@ -22,7 +22,7 @@ cdef class Launcher:
     cdef double place[2]
     cdef double corner[2]
     cdef bint has_corner
-    cdef tuple _position, frame, _speed, _angle, _life
+    cdef tuple _position, frame, _speed, _angle, _life, _rotation
     cdef object _area, _look
 
     cdef void find_place(self) noexcept

@@ -4,7 +4,7 @@ from typing_extensions import disjoint_base
 
 from fx.core.arguments import Pair, Range
 from fx.particles.areas import Area
-from fx.particles.looks.look import Look
+from fx.particles.looks.look import Looks
 
 @disjoint_base
 class Launcher:
@@ -20,10 +20,15 @@ class Launcher:
         area: Area,
         velocity: Pair,
         radial: bool,
-        look: Look | None,
+        look: Looks,
+        rotation: Range | None,
     ) -> None: ...
     @property
-    def look(self) -> Look | None: ...
+    def look(self) -> Looks: ...
+    @property
+    def rotation(self) -> tuple[float, float] | None: ...
+    @rotation.setter
+    def rotation(self, rotation: Range | None) -> None: ...
     @property
     def velocity(self) -> tuple[float, float]: ...
     @velocity.setter
@@ -51,7 +56,7 @@ class Emitter(Launcher):
     duration: float | None
     delay: float
     inherit: float
-    look: Look | None
+    look: Looks
     _owner: Any
     @property
     def done(self) -> bool: ...

@@ -6,6 +6,7 @@ import weakref
 
 from fx.core import arguments
 from fx.particles.areas import extent
+from fx.particles.looks.look import checked_looks
 
 cimport cython
 from libc.math cimport INFINITY, floor
@@ -29,11 +30,13 @@ cdef object check_span = arguments.span, check_place = arguments.place
 cdef class Launcher:
     """The settings that a burst and a stream share, checked as they are set."""
 
-    def __init__(self, tuple frame, position, speed, angle, life, area, velocity, radial, look):
-        self.frame, self._look = frame, look
+    def __init__(
+        self, tuple frame, position, speed, angle, life, area, velocity, radial, look, rotation
+    ):
+        self.frame, self._look = frame, None if look is None else checked_looks(look)
         self._position = None if position is None else check_place("position", position)
         self.speed, self.angle, self.life, self.area = speed, angle, life, area
-        self.velocity, self.radial = velocity, radial
+        self.velocity, self.radial, self.rotation = velocity, radial, rotation
 
     @property
     def position(self):
@@ -113,6 +116,15 @@ cdef class Launcher:
     @property
     def look(self):
         return self._look
+
+    @property
+    def rotation(self):
+        """The range of its sprites' starting angles, in degrees, or None."""
+        return self._rotation
+
+    @rotation.setter
+    def rotation(self, rotation):
+        self._rotation = None if rotation is None else check_span("rotation", rotation)
 
     cdef void find_place(self) noexcept:
         x, y = self.position
@@ -209,14 +221,14 @@ cdef class Emitter(Launcher):
 
     @property
     def look(self):
-        """How its particles appear."""
+        """How its particles appear: a Look, a tuple of them to choose from, or None."""
         return self._look
 
     @look.setter
     def look(self, look):
-        particles = self._owner and self._owner()
+        look, particles = checked_looks(look), self._owner and self._owner()
         if particles is not None:
-            particles._admit(look)
+            particles._require_looks(look)
         self._look = look
 
     @property
@@ -277,7 +289,7 @@ cdef class Emitter(Launcher):
         # A system that is copied adopts the emitters that it runs. One that is done must find it.
         owner = None if self.listed else self._owner and self._owner()
         state = self.stream, timing, self.listed, owner
-        return Emitter, (*launcher, self.velocity, self.radial, self._look), state
+        return Emitter, (*launcher, self.velocity, self.radial, self._look, self._rotation), state
 
     def __setstate__(self, state):
         self.stream, timing, self.listed, owner = state

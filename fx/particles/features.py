@@ -8,4 +8,5 @@ ALL_FEATURES = PLUGIN_FEATURES | {
     "one-way",  # lets in what is born beyond a surface
     "any-rest",  # comes to rest on a wall or a ceiling too, and ends every run of bounces
     "deep",  # stays exact under many faint sprites
+    "varied",  # draws sprites that each have their own scale and spin
 }

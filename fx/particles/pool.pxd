@@ -5,7 +5,7 @@ from fx.particles.physics cimport NumberFormat
 
 cdef enum:
     BLOCK = 256  # particles that shared code works on at a time
-    MOST_DECLARED = 6
+    MOST_DECLARED = 8
 
 # Pointers, because the first four have any of three types, and because a block's loop must know
 # that they do not overlap.

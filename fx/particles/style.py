@@ -26,7 +26,7 @@ class Style:
 
     def zoomed(self, zoom: float) -> Style:
         """A square is never drawn smaller than a pixel."""
-        size = max(round(self.size * zoom), 1)
+        size = max(int(self.size * zoom + 0.5), 1)
         if size == self.size:
             return self
         style = copy(self)

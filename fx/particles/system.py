@@ -18,7 +18,7 @@ from fx.particles.engine import arrays
 from fx.particles.engine.simulation import Simulation
 from fx.particles.engine.state import State
 from fx.particles.forces import Field, Turbulence
-from fx.particles.looks.look import Look
+from fx.particles.looks.look import Looks, checked_looks
 from fx.particles.record import ParticleImplementation
 from fx.particles.settings import Settings
 from fx.particles.style import Style
@@ -333,10 +333,11 @@ class Particles(Effect):
         angle: arguments.Range = DEFAULT_ANGLE,
         life: arguments.Range = DEFAULT_LIFE,
         area: Area = None,
-        look: Look | None = None,
+        look: Looks = None,
         *,
         velocity: arguments.Pair = (0, 0),
         radial: bool = False,
+        rotation: arguments.Range | None = None,
     ) -> int:
         """Launch a burst, and return how many particles were accepted.
 
@@ -351,12 +352,15 @@ class Particles(Effect):
             `math.inf`.
         area : Line, Rectangle, Disc, Ring, Points or pygame.Rect, optional
             The shape at the position that they start in.
-        look : Look, optional
-            Draws them as sprites.
+        look : Look or list of Look, optional
+            Draws them as sprites. From a list, each gets one at random.
         velocity : (float, float)
             It is added to every launch.
         radial : bool
             Measure `angle` from the direction out of the position, so that 0 flies outward.
+        rotation : float or (float, float), optional
+            The sprites' starting angle, in degrees clockwise. With `align` it is added to the
+            heading. By default it is 0, or random for a look that spins and does not align.
 
         Examples
         --------
@@ -367,8 +371,10 @@ class Particles(Effect):
         count, places = arguments.whole("n", n, 0, arguments.MAX_PARTICLES), None
         if arrays.is_many(position):
             places, position = np.ascontiguousarray(arrays.places("position", position)), (0, 0)
-        launcher = Launcher(self.size, position, speed, angle, life, area, velocity, radial, look)
-        self._check_look(look)
+        launcher = Launcher(
+            self.size, position, speed, angle, life, area, velocity, radial, look, rotation
+        )
+        self._require_looks(look)
         with self._lock:
             return self._simulation.emit(count, launcher, places)
 
@@ -380,11 +386,12 @@ class Particles(Effect):
         angle: arguments.Range = DEFAULT_ANGLE,
         life: arguments.Range = DEFAULT_LIFE,
         area: Area = None,
-        look: Look | None = None,
+        look: Looks = None,
         duration: float | None = None,
         *,
         velocity: arguments.Pair = (0, 0),
         radial: bool = False,
+        rotation: arguments.Range | None = None,
         inherit: float = 0,
         delay: float = 0,
     ) -> Emitter:
@@ -396,7 +403,7 @@ class Particles(Effect):
             Particles per second.
         position : (float, float), optional
             By default, the frame's centre.
-        speed, angle, life, area, look, velocity, radial
+        speed, angle, life, area, look, velocity, radial, rotation
             As for `emit`.
         duration : float, optional
             Seconds that the stream lasts. By default, until `stop`.
@@ -413,10 +420,12 @@ class Particles(Effect):
         >>> len(smoke)
         50
         """
-        emitter = Emitter(self.size, position, speed, angle, life, area, velocity, radial, look)
+        emitter = Emitter(
+            self.size, position, speed, angle, life, area, velocity, radial, look, rotation
+        )
         emitter.rate, emitter.duration = rate, duration
         emitter.inherit, emitter.delay, emitter._owner = inherit, delay, weakref.ref(self)
-        self._check_look(look)
+        self._require_looks(look)
         self._start(emitter)
         return emitter
 
@@ -425,7 +434,9 @@ class Particles(Effect):
         positions: Pairs,
         velocities: Pairs,
         life: ArrayLike = DEFAULT_LIFE,
-        look: Look | None = None,
+        look: Looks = None,
+        *,
+        rotation: arguments.Range | None = None,
     ) -> int:
         """Add particles from arrays, and return how many were accepted.
 
@@ -434,7 +445,7 @@ class Particles(Effect):
         positions : (n, 2) array_like
         velocities : (n, 2) array_like, or one pair for all
         life : (n,) array_like, or one number for all
-        look : Look, optional
+        look, rotation
             As for `emit`.
 
         Examples
@@ -445,9 +456,13 @@ class Particles(Effect):
         places = arrays.places("positions", positions)
         speeds = arrays.pairs("velocities", velocities, len(places))
         lives = arrays.lives("life", life, len(places))
-        self._check_look(look)
+        look, angles = (
+            checked_looks(look),
+            None if rotation is None else arguments.span("rotation", rotation),
+        )
+        self._require_looks(look)
         with self._lock:
-            return self._simulation.add(places, speeds, lives, look)
+            return self._simulation.add(places, speeds, lives, look, angles)
 
     def field(
         self,
@@ -504,17 +519,9 @@ class Particles(Effect):
         with self._lock:
             self._simulation.start(emitter)
 
-    def _check_look(self, look: Look | None) -> None:
+    def _require_looks(self, look: Looks) -> None:
         if look is not None:
-            if not isinstance(look, Look):
-                raise TypeError(f"look must be an fx.Look or None, not {type(look).__name__}")
             self._require(["looks"])
-
-    def _admit(self, look: Look | None) -> None:
-        """Check a look that an emitter is given, and get it ready to draw."""
-        self._check_look(look)
-        with self._lock:
-            self._simulation.prepare_look(look)
 
     # Frames
 

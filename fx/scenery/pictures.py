@@ -9,7 +9,7 @@ Floats = NDArray[np.float32]
 Color = tuple[int, int, int]
 
 
-class Easel:
+class Picture:
     """Paints in the classic frame's pixels, with x counted from the middle."""
 
     def __init__(self, size: Size, sky: list[Color]) -> None:
@@ -39,28 +39,37 @@ class Easel:
 
 def campsite(size: Size) -> NDArray[np.uint8]:
     """Hills and firs at dusk, and logs in the light of a fire."""
-    easel = Easel(size, [(10, 14, 40), (34, 40, 84), (150, 88, 96), (220, 130, 80)])
-    x, y = easel.x, easel.y
-    easel.stars(70)
-    easel.fill((44, 38, 72), y - 120 - 11 * np.sin(x / 41 + 1) - 4 * np.sin(x / 13))
+    picture = Picture(size, [(10, 14, 40), (34, 40, 84), (150, 88, 96), (220, 130, 80)])
+    x, y = picture.x, picture.y
+    picture.stars(70)
+    picture.fill((44, 38, 72), y - 120 - 11 * np.sin(x / 41 + 1) - 4 * np.sin(x / 13))
     firs = 134 - 9 * np.abs(np.sin(x / 57)) * (2 + np.sin(np.floor(x / 9) * 2.3))
-    easel.fill((14, 20, 30), (y - firs - 5 * np.abs(x % 9 - 4.5)) / 5)
-    easel.fill((22, 26, 24), y - 152 - 2 * np.sin(x / 50))
-    easel.tint((150, 78, 30), 0.75 * np.exp(-((x / 62) ** 2) - ((y - 173) / 13) ** 2))
+    picture.fill((14, 20, 30), (y - firs - 5 * np.abs(x % 9 - 4.5)) / 5)
+    picture.fill((22, 26, 24), y - 152 - 2 * np.sin(x / 50))
+    picture.tint((150, 78, 30), 0.75 * np.exp(-((x / 62) ** 2) - ((y - 173) / 13) ** 2))
     for slope, bark in (0.22, (44, 24, 14)), (-0.2, (68, 36, 18)):
-        easel.fill(bark, np.minimum(3.5 - np.abs(y - 171 - slope * x), 27 - np.abs(x)))
-    return easel.finish()
+        picture.fill(bark, np.minimum(3.5 - np.abs(y - 171 - slope * x), 27 - np.abs(x)))
+    return picture.finish()
 
 
 def skyline(size: Size) -> NDArray[np.uint8]:
     """A city at night."""
-    easel = Easel(size, [(3, 4, 16), (8, 10, 34), (22, 20, 58), (72, 42, 78)])
-    x, y = easel.x, easel.y
-    easel.stars(50)
-    easel.fill((24, 20, 46), y - 166 - 11 * np.sin(np.floor(x / 11) ** 2 * 1.7))
+    picture = Picture(size, [(3, 4, 16), (8, 10, 34), (22, 20, 58), (72, 42, 78)])
+    x, y = picture.x, picture.y
+    picture.stars(50)
+    picture.fill((24, 20, 46), y - 166 - 11 * np.sin(np.floor(x / 11) ** 2 * 1.7))
     roofs = 177 + 12 * np.sin(np.floor(x / 16) ** 2 * 2.9 + 1)
-    easel.fill((7, 7, 16), y - roofs)
+    picture.fill((7, 7, 16), y - roofs)
     lit = np.sin(np.floor(x / 4) ** 2 * 1.3 + np.floor(y / 5) ** 2 * 7.1 * np.floor(x / 4)) > 0.8
     panes = (np.abs(x % 4 - 2) < 1) & (np.abs(y % 5 - 2) < 1) & (y > roofs + 3)
-    easel.tint((235, 190, 100), np.float32(0.6) * (lit & panes))
-    return easel.finish()
+    picture.tint((235, 190, 100), np.float32(0.6) * (lit & panes))
+    return picture.finish()
+
+
+def autumn(size: Size) -> NDArray[np.uint8]:
+    """Hills under a pale sky."""
+    picture = Picture(size, [(92, 140, 190), (170, 198, 215), (238, 226, 200)])
+    x, y = picture.x, picture.y
+    picture.fill((140, 152, 160), y - 135 - 12 * np.sin(x / 47) - 3 * np.sin(x / 15))
+    picture.fill((96, 106, 70), y - 168 - 8 * np.sin(x / 63 + 2))
+    return picture.finish()

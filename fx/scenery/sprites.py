@@ -2,27 +2,28 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fx.core import arguments
-from fx.particles.areas import Disc
+from fx.particles.areas import Disc, Line
 from fx.particles.looks.look import Look
 from fx.particles.system import Particles
-from fx.scenery.pictures import campsite, skyline
+from fx.scenery.pictures import autumn, campsite, skyline
 from fx.scenery.scene import CLASSIC_SIZE, FULL_HD, HD, Case, Scene, Size
 
 Color = tuple[float, float, float, float]
 
 #: The most that a sprite is enlarged from its size in the classic frame.
 MOST_ZOOM = 6
-CAMPFIRE_COUNT, FIREWORKS_COUNT = 500, 1_200
+CAMPFIRE_COUNT, FIREWORKS_COUNT, LEAVES_COUNT = 500, 1_200, 250
 
 
 class Proportions:
-    """Scales from the classic frame. More particles are smaller and fainter, so none saturates."""
+    """Scales a scene from the classic frame. More particles are drawn smaller and fainter."""
 
     def __init__(self, size: Size, count: int, usual_count: int) -> None:
         crowding = max(count / usual_count, 1)
@@ -161,7 +162,44 @@ class Fireworks(Particles):
         self._bursts, self._until_burst = number + 1, self.INTERVAL
 
 
-def _scattered(size: Size, count: int, seed: int, **options: Any) -> Particles:
+def _leaf(width: float) -> NDArray[np.uint8]:
+    """A pointed leaf with its stalk on the left. `width` is as a share of its length."""
+    y, x = np.ogrid[-1 : 1 : round(48 * width) * 1j, 0:1:48j]
+    blade = np.sin(np.pi * np.clip((x - 0.15) / 0.85, 0, 1) ** 0.8) - np.abs(y)
+    image = _white(np.maximum(8 * blade, (np.abs(y) < 0.1) * (x < 0.5)))
+    veins = (np.abs(y) < 0.1) | ((x - np.abs(y) / 4) % 0.16 < 0.03)
+    image[..., :3] = np.where(veins, 150, np.where(y < 0, 255, 215))[..., None]
+    return image
+
+
+def _leaves(size: Size, count: int, seed: int, **options: Any) -> Particles:
+    sized, life = Proportions(size, count, LEAVES_COUNT), (3.5, 5)
+    rules: dict[str, Any] = {"gravity": sized.lengths(4, 24), "drag": 0.5, "capacity": count}
+    leaves = Particles(size, seed=seed, **rules | options)
+    looks = [
+        sized.look(
+            [(*color, 255)] * 3 + [(*color, 0)],
+            (14,),
+            image=_leaf(width),
+            scale=(0.5, 1.5),
+            spin=(-540, 540),
+            pivot=(0.4, 0.5),
+        )
+        for color, width in [((235, 170, 30), 0.4), ((220, 95, 20), 0.55), ((170, 40, 25), 0.7)]
+    ]
+    leaves.emitter(
+        count / life[1],
+        sized.lengths(-30, -10),
+        speed=sized.lengths(20, 70),
+        angle=(60, 120),
+        life=life,
+        area=Line(size[0] + sized.scale * 30, 0),
+        look=looks,
+    )
+    return leaves
+
+
+def _scattered(sprite_blend: str, size: Size, count: int, seed: int, **options: Any) -> Particles:
     """The same work per sprite at any size and count, and for an hour."""
     rules: dict[str, Any] = {"walls": True, "restitution": 1, "rest_speed": 0, "capacity": count}
     particles = Particles(size, seed=seed, **rules | options)
@@ -172,7 +210,7 @@ def _scattered(size: Size, count: int, seed: int, **options: Any) -> Particles:
             random.uniform(0, size, shape),
             random.uniform(-120, 120, shape),
             life=3600,
-            look=Look("glow", hue, 16),
+            look=Look("glow", hue, 16, sprite_blend),
         )
     return particles
 
@@ -181,11 +219,19 @@ SCENES = {
     "sprites": Scene(
         "particles",
         "glows of 16 px, bouncing all over the frame",
-        _scattered,
+        partial(_scattered, "alpha"),
         700,
         lead_in=0.1,
         features=frozenset({"looks", "walls"}),
         suite=(Case(HD, 10_000),),
+    ),
+    "lights": Scene(
+        "particles",
+        "the same glows, added as light",
+        partial(_scattered, "add"),
+        700,
+        lead_in=0.1,
+        features=frozenset({"looks", "walls", "add"}),
     ),
     "campfire": Scene(
         "particles",
@@ -195,6 +241,7 @@ SCENES = {
         lead_in=4,
         features=frozenset({"looks", "deep", "gravity", "drag", "size", "alpha"}),
         background=campsite,
+        version=2,
         suite=(Case(CLASSIC_SIZE, CAMPFIRE_COUNT), Case(HD, 10_000)),
     ),
     "fireworks": Scene(
@@ -205,6 +252,17 @@ SCENES = {
         lead_in=2.1,
         features=frozenset({"looks", "deep", "gravity", "drag"}),
         background=skyline,
+        version=2,
         suite=(Case(CLASSIC_SIZE, FIREWORKS_COUNT), Case(FULL_HD, 50_000)),
+    ),
+    "leaves": Scene(
+        "particles",
+        "falling leaves, each with its own look, size and spin",
+        _leaves,
+        LEAVES_COUNT,
+        lead_in=5,
+        features=frozenset({"looks", "varied", "gravity", "drag"}),
+        background=autumn,
+        suite=(Case(HD, 5_000),),
     ),
 }

@@ -62,7 +62,7 @@ cdef class Simulation:
 
     @property
     def nbytes(self):
-        self.sprites.release_unused(self.state, self.emitters, True)
+        self.sprites.release_unused(self.state, True)
         return self.state.nbytes + self.sprites.nbytes + self._style.nbytes + self.palette.nbytes
 
     # Frames
@@ -104,7 +104,7 @@ cdef class Simulation:
             self.emitters = [emitter for emitter in self.emitters if emitter.listed]
         if self.forces:
             self.forces = [force for force in self.forces if not (<Stage>force).stopped]
-        return self.sprites.release_unused(self.state, self.emitters, False)
+        return self.sprites.release_unused(self.state, False)
 
     def draw(self, target, offset, zoom):
         cdef double x, y, scale = check_zoom(zoom)
@@ -114,7 +114,7 @@ cdef class Simulation:
         try:
             if self.state.has_none() or not canvas.pixels.width:
                 pass
-            elif self.sprites.draw(self.state, self.emitters, canvas, x, y, scale):
+            elif self.sprites.draw(self.state, canvas, x, y, scale):
                 pass
             elif scale == 1:
                 self.state.draw(canvas, x, y)
@@ -130,7 +130,8 @@ cdef class Simulation:
         """With `places`, launch `count` from each of them."""
         cdef Births births
         cdef Bounds bounds = no_bounds(), around
-        cdef int axis, look = self.prepare_look(launcher.look)
+        cdef int axis
+        self.prepare_look(launcher._look, launcher._rotation)
         memset(&births, 0, sizeof(births))
         births.place, births.epoch = launcher.place, self.state.now.phase or 1
         launcher.include_in(&bounds, launcher.place)
@@ -143,12 +144,12 @@ cdef class Simulation:
         cdef Pool pool = self.state.reserve_burst(&count, &bounds)
         births.seed = self.next_seed()
         launch(pool, &self.state.physics.constants, &launcher.spray, &births, count)
-        if launcher.look is not None:
-            self.sprites.launch(pool, count, look, births.seed)
+        if launcher._look is not None:
+            self.sprites.launch(pool, count, launcher._look, launcher._rotation, births.seed)
         return count
 
-    def add(self, const double[:, :] positions, velocities, lives, look):
-        cdef int prepared = self.prepare_look(look)
+    def add(self, const double[:, :] positions, velocities, lives, look, tuple rotation):
+        self.prepare_look(look, rotation)
         cdef Py_ssize_t count = len(positions)
         cdef Bounds bounds = bounds_of(positions)
         cdef Pool pool = self.state.reserve_burst(&count, &bounds)
@@ -157,13 +158,12 @@ cdef class Simulation:
         positions = positions[:count]
         place_given(pool, &self.state.physics.constants, epoch, positions, velocities, lives)
         if look is not None:
-            self.sprites.launch(pool, count, prepared, seed)
+            self.sprites.launch(pool, count, look, rotation, seed)
         return count
 
     def start(self, Emitter emitter not None):
         """Start an emitter, or start it again."""
         cdef Bounds streams = self.streams
-        self.prepare_look(emitter.look)
         if emitter._rate:  # So that numbers which cannot reach it refuse it now.
             emitter.include_in(&streams, emitter.place)
             self.state.cover(&streams)
@@ -173,8 +173,8 @@ cdef class Simulation:
             self.emitters.append(emitter)
             emitter.listed = True
 
-    cpdef int prepare_look(self, look) except -1:
-        return 0 if look is None else self.sprites.prepare(self.state, look, self.emitters)
+    cdef int prepare_look(self, look, tuple rotation) except -1:
+        return 0 if look is None else self.sprites.prepare(self.state, look, rotation)
 
     cdef int run_emitters(self, double until, double step_start, double step_length) except -1:
         """Launch what is due up to the phase `until` of this tick. Times are in ticks."""
@@ -184,7 +184,6 @@ cdef class Simulation:
         cdef Births births
         cdef Pool pool
         cdef Py_ssize_t count
-        cdef int look
         if not self.emitters:
             return 0
         try:
@@ -193,10 +192,11 @@ cdef class Simulation:
                 if not count:
                     continue
                 emitter.trace_path(step_start, step_length, &births)
-                look, pool = self.prepare_look(emitter._look), state.reserve_stream(&count)
+                self.prepare_look(emitter._look, emitter._rotation)
+                pool = state.reserve_stream(&count)
                 launch(pool, &state.physics.constants, &emitter.spray, &births, count)
                 if emitter._look is not None:
-                    self.sprites.launch(pool, count, look, births.seed)
+                    self.sprites.launch(pool, count, emitter._look, emitter._rotation, births.seed)
         finally:
             state.merge_streams()
         return 0

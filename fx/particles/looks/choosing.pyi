@@ -1,10 +1,18 @@
+from collections.abc import Iterator
+from typing import final
+
 import numpy as np
 from numpy.typing import NDArray
 
 from fx.particles.looks.frames import Atlas
-from fx.particles.looks.painter import Sprites
+from fx.particles.looks.table import Sprites
 
 PLACED: np.dtype[np.void]
 
-def turns(sprites: Sprites, grids: NDArray[np.uint32]) -> NDArray[np.uint8]: ...
-def place(sprites: Sprites, atlas: Atlas, width: int, height: int) -> NDArray[np.void]: ...
+@final
+class Placer:
+    @property
+    def nbytes(self) -> int: ...
+    def place(
+        self, sprites: Sprites, width: int, height: int
+    ) -> Iterator[tuple[Atlas, NDArray[np.void]]]: ...

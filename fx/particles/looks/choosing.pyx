@@ -1,68 +1,124 @@
-"""Which frame each particle shows, and where. Every painter but the reference starts here."""
+"""Which frame each particle shows, and where, for the painters that draw from an atlas."""
 
 import numpy as np
 
-from libc.math cimport fabsf
-from libc.stdint cimport int32_t, uint8_t, uint32_t
+from fx.particles.looks.frames import MOST_PIXELS, Atlas
 
-from fx.particles.looks.choosing cimport Grid, Placed, frame_number
+cimport cython
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+
+from fx.particles.looks.hashing cimport Slot, Table, empty_table, find, put
+from fx.particles.looks.sampling cimport Box, Pose, render, through_word, tint_words, trim
+from fx.particles.looks.table cimport Batch, Sprites
+from fx.particles.looks.timeline cimport ADD, OVERWRITE, Appearance
 
 PLACED = np.dtype([(name, np.int32) for name in "x y width height start adds frame".split()])
 
-# A least-squares fit to atan(z) / z on 0..1, in powers of z squared. Good to 0.001 degrees.
-cdef float[5] ATAN = [40.73872, -13.46191, 7.35058, -3.47970, 0.85276]
+cdef Py_ssize_t LARGEST_KEPT = MOST_PIXELS // 8  # Of a larger frame, only the part in view is made.
 
 
-cdef inline uint8_t heading(float vx, float vy) noexcept nogil:
-    """The direction in 256ths of a circle, rounded down. Unlike atan2, this vectorises."""
-    cdef float quarter = 64, half = 128, whole = 256, zero = 0, tiny = 1e-30
-    cdef float across = fabsf(vx), down = fabsf(vy)
-    cdef float z = min(across, down) / (max(across, down) + tiny), z2 = z * z
-    cdef float turn = ATAN[2] + z2 * (ATAN[3] + z2 * ATAN[4])
-    turn = z * (ATAN[0] + z2 * (ATAN[1] + z2 * turn))
-    turn = quarter - turn if down > across else turn
-    turn = half - turn if vx < zero else turn
-    turn = whole - turn if vy < zero else turn
-    return <uint8_t><int32_t>turn
+@cython.final
+cdef class Placer:
+    """Fills an atlas with frames as they are first shown, and starts another when it is full."""
+
+    cdef object atlas
+    cdef Table numbers  # each frame's number plus one, by its key
+    cdef int32_t[:, ::1] boxes
+    cdef uint8_t[::1] color, through
+    cdef Py_ssize_t frames, pixels
+    cdef object looks
+
+    def __init__(self):
+        self.start_atlas()
+
+    def __dealloc__(self):
+        empty_table(&self.numbers)
+
+    @property
+    def nbytes(self):
+        return self.atlas.nbytes + self.numbers.size * sizeof(Slot)
+
+    cdef int start_atlas(self) except -1:
+        empty_table(&self.numbers)
+        self.atlas, self.frames, self.pixels = Atlas(), 0, 0
+        return self.make_room(0)
+
+    cdef int make_room(self, Py_ssize_t pixels) except -1:
+        atlas = self.atlas
+        atlas.reserve(self.frames + 1, self.pixels + pixels + 1)
+        self.boxes, self.color, self.through = atlas.boxes, atlas.color, atlas.through
+        return 0
+
+    def place(self, Sprites sprites not None, int width, int height):
+        """Yield an atlas, and an array of PLACED for the frames that reach a canvas of this size.
+
+        That is all the sprites at once, unless the atlas fills up.
+        """
+        if self.looks is not sprites.looks.version:
+            self.looks = sprites.looks.version
+            self.start_atlas()
+        result = np.empty(sprites.count, PLACED)
+        cdef Placed[::1] placed = result
+        cdef Py_ssize_t i, first = 0, count = 0, most = MOST_PIXELS
+        cdef Batch batch
+        while sprites.read(&batch):
+            for i in range(batch.count):
+                if self.pixels > most:
+                    if count > first:
+                        yield self.atlas, result[first:count]
+                    self.start_atlas()
+                    first = count
+                count += self.place_one(sprites, &batch, i, width, height, &placed[count])
+        if count > first:
+            yield self.atlas, result[first:count]
+
+    cdef inline int place_one(
+        self, Sprites sprites, const Batch *batch, Py_ssize_t i, int width, int height, Placed *to
+    ) except -1:
+        """Return whether it reaches the canvas."""
+        cdef const Appearance *look = sprites.looks.appearances[batch.look[i]]
+        cdef Choice choice = choose(look, batch, i, sprites.zoom, sprites.turned, sprites.scaled)
+        cdef int x = batch.x[i], y = batch.y[i]
+        if not may_show(choice, x, y, width, height):
+            return False
+        cdef uint64_t key = <uint64_t>batch.look[i] << KEY_BITS | frame_key(choice, True)
+        cdef Py_ssize_t frame = <Py_ssize_t>find(&self.numbers, key) - 1
+        if frame < 0:
+            frame = self.add_frame(look, choice, key, Box(-x, -y, width, height))
+        x, y = x + self.boxes[frame, 1], y + self.boxes[frame, 2]
+        cdef int across = self.boxes[frame, 3], down = self.boxes[frame, 4]
+        to[0] = Placed(x, y, across, down, self.boxes[frame, 0], look.blend == ADD, frame)
+        return across and -across < x < width and -down < y < height
+
+    cdef Py_ssize_t add_frame(
+        self, const Appearance *look, Choice choice, uint64_t key, Box view
+    ) except -1:
+        cdef Pose pose = pose_of(look, choice)
+        cdef bint kept = <Py_ssize_t>pose.box.width * pose.box.height <= LARGEST_KEPT
+        if not kept:
+            pose.box = overlap(pose.box, view)
+        cdef Py_ssize_t i, frame = self.frames, area = <Py_ssize_t>pose.box.width * pose.box.height
+        if frame == len(self.boxes) or 4 * (self.pixels + area) >= len(self.color):
+            self.make_room(area)
+        cdef uint32_t *color = <uint32_t *>&self.color[4 * self.pixels]
+        cdef uint32_t *through = <uint32_t *>&self.through[4 * self.pixels]
+        render(&pose, color)
+        tint_words(color, area, choice.step.tint)
+        cdef Box box = pose.box
+        if look.blend != OVERWRITE:
+            box = trim(color, box)
+        for i in range(box.width * box.height):
+            through[i] = 0 if look.blend == OVERWRITE else through_word(color[i])
+        self.boxes[frame, 0] = self.pixels
+        (<Box *>&self.boxes[frame, 1])[0] = box
+        self.frames, self.pixels = frame + 1, self.pixels + box.width * box.height
+        if kept:
+            put(&self.numbers, key, <void *>(frame + 1))
+        return frame
 
 
-def turns(sprites, const uint32_t[:, ::1] grids):
-    """Each particle's turn: its heading if its look aligns, and otherwise its random start."""
-    if sprites.vx is None:
-        return sprites.turn
-    cdef const float[::1] vx = sprites.vx, vy = sprites.vy
-    cdef const uint8_t[::1] look = sprites.look, start = sprites.turn
-    cdef const Grid *grid = <const Grid *>&grids[0, 0]
-    cdef Py_ssize_t i, count = len(look)
-    result = np.empty(count, np.uint8)
-    cdef uint8_t[::1] turn = result
-    cdef uint8_t aimed, started
-    with nogil:
-        for i in range(count):
-            turn[i] = heading(vx[i], vy[i])
-        for i in range(count):
-            aimed, started = turn[i], start[i]
-            turn[i] = aimed if grid[look[i]].align else started
-    return result
-
-
-def place(sprites, atlas, int width, int height):
-    """The frames that reach a canvas of this size, in order, as an array of PLACED."""
-    cdef const int32_t[::1] xs = sprites.x, ys = sprites.y
-    cdef const uint32_t[::1] age = sprites.age
-    cdef const uint8_t[::1] look = sprites.look, turn = turns(sprites, atlas.grids)
-    cdef const uint8_t[::1] adds = atlas.adds
-    cdef const uint32_t[:, ::1] grids = atlas.grids
-    cdef const int32_t[:, ::1] boxes = atlas.boxes
-    cdef Py_ssize_t i, count = 0
-    cdef int32_t frame, x, y, across, down
-    result = np.empty(len(xs), PLACED)
-    cdef Placed[::1] placed = result
-    for i in range(len(xs)):
-        frame = frame_number(<const Grid *>&grids[look[i], 0], age[i], turn[i])
-        x, y = xs[i] + boxes[frame, 1], ys[i] + boxes[frame, 2]
-        across, down = boxes[frame, 3], boxes[frame, 4]
-        if across and -across < x < width and -down < y < height:
-            placed[count] = Placed(x, y, across, down, boxes[frame, 0], adds[frame], frame)
-            count += 1
-    return result[:count]
+cdef Box overlap(Box first, Box second) noexcept:
+    cdef int left = max(first.left, second.left), top = max(first.top, second.top)
+    cdef int right = min(first.left + first.width, second.left + second.width)
+    cdef int bottom = min(first.top + first.height, second.top + second.height)
+    return Box(left, top, max(right - left, 0), max(bottom - top, 0))

@@ -1,9 +1,7 @@
-"""A look's images: reading them as people give them, and drawing them at a size."""
+"""Reading a look's images, in any of the forms that people give them."""
 
 import reprlib
 import sys
-from collections.abc import Callable
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +13,6 @@ SHAPES = ("square", "disc", "glow")
 ROUND_SHAPES = ("disc", "glow")
 SHAPE_SIDE = 8
 MAX_IMAGES = 1024
-#: A glow smaller than this is the average of one drawn larger, so that it keeps its brightness.
-FINEST_GLOW = 16
 
 
 class Bitmap(NamedTuple):
@@ -94,50 +90,3 @@ def _surface_pixels(surface: Any) -> Bytes:
 
 def own_size(image: Image) -> tuple[int, int]:
     return (SHAPE_SIDE, SHAPE_SIDE) if isinstance(image, str) else (image.width, image.height)
-
-
-def renderer(image: Image, stencil: bool) -> Callable[[int, int], Bytes]:
-    """Gives premultiplied RGBA at a width and a height.
-
-    With `stencil`, alpha says only how much of each pixel the image is on.
-    """
-    if isinstance(image, str):
-        return partial(_white_shape, image, stencil)
-    picture = blending.premultiplied(image.rgba)
-    if stencil:
-        picture[picture[..., 3] > 0, 3] = 255
-    return partial(_resized, picture)
-
-
-def _resized(picture: Bytes, width: int, height: int) -> Bytes:
-    if picture.shape[:2] == (height, width):
-        return picture
-    import PIL.Image  # Here, because it is slow to import and most looks never need it.
-
-    whole = PIL.Image.frombytes("RGBa", picture.shape[1::-1], picture.tobytes())
-    return np.asarray(whole.resize((width, height), PIL.Image.Resampling.BILINEAR))
-
-
-def _white_shape(name: str, stencil: bool, side: int, _height: int) -> Bytes:
-    picture = (_shape(name, side) * np.uint32(0x01010101))[..., None].view(np.uint8)
-    if stencil and name == "glow":
-        picture[..., 3] = _shape("disc", side)
-    return picture
-
-
-def _shape(name: str, side: int) -> Bytes:
-    if name == "square":
-        return np.full((side, side), 255, np.uint8)
-    samples = -(-FINEST_GLOW // side) if name == "glow" else 1
-    radius = side * samples / 2
-    squares = (np.arange(side * samples, dtype=np.float32) + 0.5 - radius) ** 2
-    distance_squared = squares[:, None] + squares
-    if name == "disc":
-        cover = np.clip(radius + 0.5 - np.sqrt(distance_squared), 0, 1)
-    else:
-        fall = np.maximum(1 - distance_squared / radius**2, 0)
-        cover = fall * fall * fall
-    if samples > 1:
-        cover = cover.reshape(side, samples, side, samples).mean(axis=(1, 3))
-    alpha: Bytes = np.rint(cover * 255).astype(np.uint8)
-    return alpha

@@ -5,7 +5,7 @@
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from fx.core.blending cimport common_bits, premultiplied, straightened
+from fx.core.blending cimport onto_layer, premultiplied, straightened
 from fx.core.canvas cimport Pixels, get_bytes, put_bytes
 from fx.core.compiler cimport trailing_zeros
 
@@ -15,6 +15,12 @@ cdef enum:
     TILE_HEIGHT = 64
     TILE_PIXELS = TILE_WIDTH * TILE_HEIGHT
     ALPHA_SHIFT = 24
+
+cdef enum Content:
+    # Pixels that are all zeros, or all opaque, are the same premultiplied as they are straight.
+    CLEAR
+    OPAQUE
+    MIXED
 
 
 cdef inline bint is_argb(const Pixels *pixels) noexcept nogil:
@@ -26,56 +32,79 @@ cdef inline bint is_native(const Pixels *pixels) noexcept nogil:
     return pixels.words and pixels.pixel_stride == 4 and is_argb(pixels)
 
 
-cdef inline bint is_opaque(
-    const Pixels *pixels, int left, int width, int top, int bottom
+cdef inline Content content_of(
+    const Pixels *pixels, int left, int right, int top, int bottom
 ) noexcept nogil:
-    """For a rectangle of a native target."""
+    """For a rectangle of a native layer."""
+    cdef Content content = MIXED, first = MIXED
     cdef Py_ssize_t y
-    cdef const uint32_t *row
-    for y in range(top, bottom if pixels.opaque else top):
-        row = <const uint32_t *>(pixels.data + y * pixels.row_stride)
-        if common_bits(row + left, width) >> ALPHA_SHIFT != 255:
-            return False
-    return True
+    for y in range(top, bottom):
+        content = content_of_words(row_of(pixels, y) + left, right - left)
+        first = content if y == top else first
+        if content == MIXED or content != first:
+            return MIXED
+    return content
+
+
+cdef inline Content content_of_words(const uint32_t *words, Py_ssize_t count) noexcept nogil:
+    cdef uint32_t some = 0, every = 0xFFFFFFFFu
+    cdef Py_ssize_t i
+    for i in range(count):  # vectorised
+        some |= words[i]
+        every &= words[i]
+    return CLEAR if not some else OPAQUE if every >> ALPHA_SHIFT == 255 else MIXED
+
+
+cdef inline uint32_t *row_of(const Pixels *pixels, Py_ssize_t y) noexcept nogil:
+    return <uint32_t *>(pixels.data + y * pixels.row_stride)
+
+
+cdef inline void straighten(uint32_t *words, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(count):  # vectorised
+        words[i] = straightened(words[i], ALPHA_SHIFT)
 
 
 cdef inline uint64_t row_bits(int first, int last) noexcept nogil:
     return ~<uint64_t>0 >> (TILE_HEIGHT - (last - first)) << first
 
 
-cdef inline void load_tile(
+cdef inline bint load_tile(
     const Pixels *pixels, int x, int top, uint64_t rows, uint32_t *stage
 ) noexcept nogil:
-    """`stage` is as wide as the target, and starts at row `top`."""
+    """`stage` is as wide as the target, and starts at row `top`. Return whether all was clear."""
     cdef uint32_t words[TILE_PIXELS]
     cdef Py_ssize_t width = min(<int>TILE_WIDTH, pixels.width - x), done = 0
-    cdef Py_ssize_t count = gather(pixels, x, top, rows, words)
-    if pixels.opaque:
-        premultiply(words, words, count)
+    cdef Py_ssize_t i, count = gather(pixels, x, top, rows, words)
+    cdef Content content = content_of_words(words, count) if pixels.opaque else OPAQUE
+    if content == MIXED:
+        for i in range(count):  # vectorised
+            words[i] = premultiplied(words[i], ALPHA_SHIFT)
     while rows:
         copy_row(stage + trailing_zeros(rows) * pixels.width + x, words + done, width)
         rows, done = rows & (rows - 1), done + width
+    return content == CLEAR
 
 
 cdef inline void store_tile(
-    const Pixels *pixels, int x, int top, uint64_t rows, const uint32_t *stage
+    const Pixels *pixels, int x, int top, uint64_t rows, const uint32_t *stage, bint was_clear
 ) noexcept nogil:
     """A layer's pixels that painting did not change keep their finer, straight colour."""
     cdef uint32_t words[TILE_PIXELS]
-    cdef uint32_t straight[TILE_PIXELS]
     cdef uint32_t before[TILE_PIXELS]
-    cdef uint32_t changed, kept
     cdef Py_ssize_t i, width = min(<int>TILE_WIDTH, pixels.width - x), count = 0
     cdef uint64_t left = rows
     while left:
         copy_row(words + count, stage + trailing_zeros(left) * pixels.width + x, width)
         left, count = left & (left - 1), count + width
-    if pixels.opaque and common_bits(words, count) >> ALPHA_SHIFT != 255:
-        gather(pixels, x, top, rows, straight)
-        premultiply(before, straight, count)
-        for i in range(count):
-            changed, kept = straightened(words[i], ALPHA_SHIFT), straight[i]
-            words[i] = kept if words[i] == before[i] else changed
+    if was_clear:
+        straighten(words, count)
+    elif pixels.opaque and content_of_words(words, count) != OPAQUE:
+        gather(pixels, x, top, rows, before)
+        for i in range(count):  # vectorised
+            words[i] = onto_layer(
+                before[i], premultiplied(before[i], ALPHA_SHIFT), words[i], ALPHA_SHIFT
+            )
     scatter(pixels, x, top, rows, words, count)
 
 
@@ -84,20 +113,6 @@ cdef inline void copy_row(void *to, const void *source, Py_ssize_t width) noexce
         memcpy(to, source, 4 * TILE_WIDTH)  # A constant length needs no call.
     else:
         memcpy(to, source, 4 * width)
-
-
-cdef inline void premultiply(uint32_t *to, const uint32_t *words, Py_ssize_t count) noexcept nogil:
-    cdef uint32_t some = 0, every = 0xFFFFFFFFu
-    cdef Py_ssize_t i
-    for i in range(count):
-        some |= words[i]
-        every &= words[i]
-    # A layer is mostly cleared or opaque, and neither needs the multiplications.
-    if some and every >> ALPHA_SHIFT != 255:
-        for i in range(count):
-            to[i] = premultiplied(words[i], ALPHA_SHIFT)
-    elif to != words:
-        memcpy(to, words, 4 * count)
 
 
 cdef inline Py_ssize_t gather(

@@ -6,10 +6,11 @@ from libc.stdint cimport uint32_t, uint64_t
 
 from fx.core.canvas cimport Canvas, Pixels
 from fx.particles.looks.staging cimport (
+    OPAQUE,
     TILE_HEIGHT,
     TILE_WIDTH,
+    content_of,
     is_native,
-    is_opaque,
     load_tile,
     row_bits,
     store_tile,
@@ -18,7 +19,9 @@ from fx.particles.looks.staging cimport (
 
 def needs_stage(Canvas canvas not None):
     cdef const Pixels *pixels = &canvas.pixels
-    return not (is_native(pixels) and is_opaque(pixels, 0, pixels.width, 0, pixels.height))
+    if not is_native(pixels):
+        return True
+    return pixels.opaque != 0 and content_of(pixels, 0, pixels.width, 0, pixels.height) != OPAQUE
 
 
 def load(Canvas canvas not None):
@@ -43,4 +46,4 @@ cdef void exchange(const Pixels *pixels, uint32_t[:, ::1] stage, bint loading) n
             if loading:
                 load_tile(pixels, tile * TILE_WIDTH, top, rows, &stage[top, 0])
             else:
-                store_tile(pixels, tile * TILE_WIDTH, top, rows, &stage[top, 0])
+                store_tile(pixels, tile * TILE_WIDTH, top, rows, &stage[top, 0], False)

@@ -80,7 +80,7 @@ def state_of(particles: Effect) -> State:
 def _reach(particles: Effect) -> int:
     """How many pixels from its position a particle may draw."""
     assert isinstance(particles, Particles)
-    return max(particles.particle_size, particles._simulation.sprites.wardrobe.reach) // 2
+    return max(particles.particle_size // 2, int(particles._simulation.sprites.looks.reach))
 
 
 def _is_fixed(record: Implementation) -> bool:

@@ -1,9 +1,8 @@
 """Looks as users meet them, against pictures worked out from the documented formulas."""
 
-import gc
+import copy
 import math
 import pickle
-import weakref
 
 import numpy as np
 import pygame
@@ -11,8 +10,6 @@ import pytest
 
 import fx
 from fx import Look
-from fx.particles.looks import store
-from fx.particles.looks.plan import MAX_PIXELS
 
 SIZE = (64, 48)
 IMAGE = np.random.default_rng(0).integers(0, 256, (5, 8, 4), np.uint8)
@@ -61,6 +58,26 @@ def test_images_colours_and_size_follow_age(age):
     assert shown[0, 0].nonzero()[0].tolist() == [math.floor(age * 3)]
     assert shown.max() == pytest.approx(255 * (1 - age), abs=5)
     assert len(shown) == pytest.approx(30 - 40 * abs(age - 0.5), abs=1)
+
+
+@pytest.mark.parametrize("tick_rate", [60, 50, 1000])
+@pytest.mark.parametrize("fps", [24, 30, 60, 144, 240])
+def test_one_image_to_a_frame_shows_each_in_turn(fps, tick_rate):
+    for count in [*range(2, 61, 3), 12, 24, 48, 60]:
+        images = np.full((count, 1, 1, 4), 255, np.uint8)
+        images[:, 0, 0, 0] = range(count)
+        particles, shown = fx.Particles((1, 1), tick_rate=tick_rate), []
+        particles.step(count % 4 / fps)
+        particles.add([(0, 0)], (0, 0), life=count / fps, look=Look(images))
+        while particles:
+            frame = np.zeros((1, 1, 3), np.uint8)
+            particles.draw(frame)
+            shown.append(frame[0, 0, 0])
+            particles.step(1 / fps)
+        if count % 4 * tick_rate % fps == count * tick_rate % fps == 0:
+            assert shown == list(range(count))
+        else:  # A life is rounded up to end on a tick, so an image may show for longer.
+            assert sorted(shown) == shown and set(shown) == set(range(count))
 
 
 @pytest.mark.parametrize("side", [1, 2, 7, 8, 33])
@@ -116,7 +133,7 @@ def test_spin_starts_anywhere_and_turns_over_a_life():
 def test_a_layer_blits_as_drawing_straight_would_look(blend, background):
     particles = fx.Particles(SIZE, seed=0)
     look = Look("glow", ["orange", (0, 90, 255, 0)], (20, 9), blend)
-    particles.emit(40, speed=(0, 60), life=(0.4, 1), look=look)
+    particles.emit(15, speed=(0, 60), life=(0.4, 1), look=look)  # Each blend rounds.
     particles.step(0.3)
     layer, screen = pygame.Surface(SIZE, pygame.SRCALPHA), pygame.Surface(SIZE)
     particles.draw(layer)
@@ -191,33 +208,42 @@ def test_equal_looks_are_one():
         first.size = 3
 
 
-def test_255_looks_and_no_more_until_some_die():
+def test_a_system_holds_any_number_of_looks():
     particles = fx.Particles(SIZE)
-    for n in range(255):
-        look = Look("square", (n, 255, 0), 1)
-        particles.add([(n % 64, n // 64)], [(0, 0)], life=9 if n else 0.1, look=look)
-    with pytest.raises(ValueError, match="at most 255 looks"):
-        particles.emit(1, look=Look())
-    assert len(particles) == 255
-    assert picture(particles)[:4, :, 0].ravel()[:255].tolist() == list(range(255))
+    for n in range(600):
+        look = Look("square", (n % 256, n // 256, 9), 1)
+        particles.add([(n % 64, n // 64)], [(0, 0)], life=9 if n % 2 else 0.1, look=look)
+    for shown in picture(particles), picture(copy.copy(particles)):
+        assert (shown.reshape(-1, 3)[:600] @ (1, 256, 0)).tolist() == list(range(600))
     particles.step(0.2)
+    assert particles.nbytes  # Asking lets go of the looks of the dead, so their numbers are reused.
     particles.add([(0, 0)], [(0, 0)], look=Look("square", "blue", 1))
-    assert picture(particles)[0, :2].tolist() == [[0, 0, 255], [1, 255, 0]]
+    assert picture(particles)[0, :3].tolist() == [[0, 0, 255], [1, 0, 9], [0, 0, 0]]
 
 
-def test_frames_count_and_are_let_go(monkeypatch):
-    monkeypatch.setattr(store, "RECENT_BYTES", 0)
+@pytest.mark.parametrize("impl", ["auto", "cython-fixed-static", "numpy-float-dynamic"])
+@pytest.mark.parametrize(("fps", "life"), [(60, 0.2), (240, 1.5)])
+def test_a_new_look_on_each_frame_takes_bounded_memory(impl, fps, life):
+    particles, held = fx.Particles(SIZE, impl=impl), []
+    stream = particles.emitter(fps, speed=0, life=life)
+    for n in range(1_200):
+        stream.look = Look("square", (n % 256, n // 256, 9), 2)
+        particles.step(1 / fps)
+        if n % 100 == 99:
+            assert picture(particles)[24, 32] @ (1, 256, 0) == n
+            held.append(particles.nbytes)
+    assert held[-1] < 1.2 * held[4]
+
+
+def test_frames_count_and_are_let_go():
     particles = one(Look(size=2))
+    picture(particles)
     lean = particles.nbytes
-    look = Look("disc", ["red", "blue"], 101)
-    particles.emit(1, life=0.1, look=look)
-    (frames,) = map(weakref.ref, look._baked.values())
-    del look
-    assert particles.nbytes > lean + 1_000_000
+    particles.emit(1, life=0.1, look=Look("disc", (1, 2, 3), 40))
+    picture(particles)
+    assert particles.nbytes > lean + 4 * 1_200
     particles.step(0.2)
-    assert particles.nbytes < lean + 10_000
-    gc.collect()
-    assert frames() is None
+    assert particles.nbytes < lean + 1_000
 
 
 def test_an_emitter_outlives_its_particles_look():
@@ -233,16 +259,6 @@ def test_an_emitter_outlives_its_particles_look():
 
 
 @pytest.mark.parametrize(
-    "options",
-    [{"size": 512, "spin": 720}, {"size": (0, 512)}, {"size": 128, "align": True}],
-)
-def test_large_looks_stay_under_the_cap(options):
-    plan = Look("square", ["red", "blue"], **options)._plan
-    assert plan.steps >= 8
-    assert plan.pixels <= MAX_PIXELS
-
-
-@pytest.mark.parametrize(
     ("options", "error", "message"),
     [
         ({"image": "smoke.png"}, ValueError, "unknown image 'smoke.png'; choose from square"),
@@ -253,9 +269,16 @@ def test_large_looks_stay_under_the_cap(options):
         ({"image": pygame.Surface((0, 3))}, ValueError, "is 0x3"),
         ({"image": IMAGE / 255}, TypeError, "whole numbers from 0 to 255, not float64"),
         ({"image": IMAGE - np.int16(1)}, ValueError, "0 to 255, not -1"),
-        ({"image": np.zeros((1, 600, 4), "B")}, ValueError, "600 px across: give a size"),
-        ({"image": ["disc"] * 40, "size": 512}, ValueError, "the cap is 8,388,608"),
-        ({"size": 513}, ValueError, "size must be from 0 to 512"),
+        ({"image": np.zeros((1, 5000, 4), "B")}, ValueError, "5,000 px across: give a size"),
+        ({"size": 4097}, ValueError, "size must be from 0 to 4,096"),
+        ({"scale": -1}, ValueError, "scale must be from 0"),
+        ({"scale": (2, 1)}, ValueError, "scale must run from low to high"),
+        ({"scale": (1, 2, 3)}, ValueError, "scale must be two numbers"),
+        ({"scale": (1, 50), "size": 100}, ValueError, "scale makes a sprite 5,000 px across"),
+        ({"spin": (0, 1e6)}, ValueError, "spin must be from -36,000 to 36,000"),
+        ({"pivot": 0.5}, TypeError, "pivot must be two numbers"),
+        ({"pivot": (8, 8)}, ValueError, "pivot must be from 0 to 1"),
+        ({"smooth": "no"}, TypeError, "smooth must be True or False"),
         ({"size": "big"}, TypeError, "size must be a number"),
         ({"size": ()}, ValueError, "size must hold 1 to"),
         ({"colors": ["rde"]}, ValueError, "unknown colour 'rde'"),

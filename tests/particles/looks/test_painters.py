@@ -1,6 +1,7 @@
-"""Every painter against the reference, on plain columns: no motion, so no pixel is excused."""
+"""Every painter against the reference, with motion so simple that no pixel is excused."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -9,17 +10,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import fx
 from fx import Look
 from fx.core import blending
-from fx.core.canvas import Canvas
-from fx.core.palette import Palette
-from fx.core.threads import ThreadLimit
-from fx.particles.kernels.sprites.records import PAINTERS
-from fx.particles.looks.painter import Sprites
-from fx.particles.looks.wardrobe import Wardrobe
+from fx.particles.looks import cache, choosing
 from fx.particles.suite.catalog import CATALOG
 
-EXACT = {name: r.painter for name, r in CATALOG.items() if "looks" in r.needs and r.exact}
+EXACT = [name for name, record in CATALOG.items() if "looks" in record.needs and record.exact]
 NOISE = np.random.default_rng(0).integers(0, 256, (3, 9, 21, 4), np.uint8)
 NOISE[0, :, 5:15] = 0  # A gap, which gets no run.
 FADE = ["orange", (20, 60, 255, 30)]
@@ -34,9 +31,11 @@ LOOKS = [
     Look("glow", size=150),
     Look(NOISE),
     Look(NOISE[0], align=True),
+    Look(NOISE[2], FADE, scale=(0.5, 2), spin=(-300, 300), pivot=(0.1, 1)),
+    Look(NOISE[2], FADE, 40, "add", scale=(0.5, 2), spin=(-300, 300), smooth=False),
     Look(NOISE[1], (255, 255, 255, 0)),
 ]
-PALETTE = Palette([(255, 0, 0, 0), (30, 200, 90, 140), (255, 255, 0)])
+PALETTE = [(255, 0, 0, 0), (30, 200, 90, 140), (255, 255, 0)]
 
 
 def surface(rgba, flags=0, depth=32, masks=None):
@@ -56,6 +55,12 @@ def clipped(rgba):
     return target
 
 
+def without_blending(rgba):
+    target = surface(rgba | np.uint8([0, 0, 0, 255]), pygame.SRCALPHA)
+    target.set_alpha(None)
+    return target
+
+
 def words(rgba):
     return rgba.copy().view(np.uint32)[..., 0]
 
@@ -65,6 +70,7 @@ TARGETS = {
     "clipped": clipped,
     "layer": partial(surface, flags=pygame.SRCALPHA),
     "odd layer": partial(surface, flags=pygame.SRCALPHA, masks=(255 << 24, 255 << 16, 0xFF00, 255)),
+    "display with an alpha mask": without_blending,
     "24-bit": partial(surface, depth=24),
     "words": words,
     "opaque words": lambda rgba: words(rgba) | 0xFF000000,
@@ -77,22 +83,20 @@ TARGETS = {
 }
 
 
-def paint(painter, kind, size, count, looks, plain, seed, threads=1):
+def paint(impl, kind, size, count, looks, plain, seed, zoom=1, threads=1):
     random = np.random.default_rng(seed)
     target = TARGETS[kind](random.integers(0, 256, (*size[::-1], 4), np.uint8))
-    wardrobe = Wardrobe(painter, ThreadLimit(threads))
-    wardrobe.set_plain(PALETTE, *plain)
-    numbers = [wardrobe.index(look, None) if look else 0 for look in looks]
-    x, y = (random.integers(-14, side + 14, count, np.int32) for side in size)
-    look = random.choice(numbers, count).astype(np.uint8)
-    x[::9], look[::9] = -(2**30), 200  # The dead, in a look that has been let go.
-    # Well inside the 256ths of a circle, where an exact arctangent and a fitted one must agree.
-    headings = (random.integers(0, 256, count) + random.uniform(0.01, 0.99, count)) * np.pi / 128
-    velocities = np.float32([np.cos(headings), np.sin(headings)]) if wardrobe.aligns else ()
-    ages, turns = random.integers(0, 2**32, count, np.uint32), random.integers(0, 256, count, "B")
-    canvas = Canvas(target, size, PALETTE)
-    wardrobe.draw(canvas, Sprites(x, y, ages, look, turns, *velocities))
-    canvas.close()
+    settings = {"particle_size": plain[0], "blend": plain[1], "palette": PALETTE}
+    particles = fx.Particles(size, seed=seed, impl=impl, threads=threads, **settings)
+    for look in random.choice(np.array(looks, object), min(count, 40)):
+        # Quarter pixels, and whole pixels a tick, on which every number format agrees.
+        shape = -(-count // 40), 2
+        places = random.integers(-14, np.add(size, 14), shape) + 0.25
+        lives = random.choice([0.01, 0.02, 0.03, 0.05, 0.2], shape[0])  # The first are dead.
+        rotation = (0, 360) if random.random() < 0.3 else None
+        particles.add(places, 60 * random.integers(-3, 4, shape), lives, look, rotation=rotation)
+    particles.step(1 / 60)
+    particles.draw(target, zoom=zoom)
     if isinstance(target, pygame.Surface):
         return np.frombuffer(pygame.image.tobytes(target, "RGBA"), np.uint8)
     return target if target.base is None else target.base
@@ -106,20 +110,61 @@ def paint(painter, kind, size, count, looks, plain, seed, threads=1):
     looks=st.lists(st.sampled_from([None, *LOOKS]), min_size=1, max_size=4),
     plain=st.tuples(st.integers(1, 5), st.sampled_from(["alpha", "add", "replace"])),
     seed=st.integers(0, 99),
+    zoom=st.sampled_from([1, 1, 0.5, 1.75]),
 )
 def test_painters_match_the_reference(kind, **case):
-    expected = paint(PAINTERS["reference"], kind, **case)
-    for name, painter in EXACT.items():
-        np.testing.assert_array_equal(paint(painter, kind, **case), expected, name)
+    expected = paint("reference", kind, **case)
+    for impl in EXACT:
+        np.testing.assert_array_equal(paint(impl, kind, **case), expected, impl)
 
 
 @pytest.mark.parametrize("kind", TARGETS)
 @pytest.mark.parametrize("blend", ["alpha", "replace"])
 def test_a_crowd_of_every_look_is_the_same_on_two_threads(kind, blend):
-    case = kind, (201, 150), 700, [None, *LOOKS], (3, blend), 1
-    expected = paint(PAINTERS["reference"], *case)
+    case = kind, (201, 150), 600, [None, *LOOKS], (3, blend), 1
+    expected = paint("reference", *case)
     for threads in 1, 2:
-        np.testing.assert_array_equal(paint(PAINTERS["cython"], *case, threads), expected)
+        np.testing.assert_array_equal(paint("auto", *case, threads=threads), expected)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_light_before_paint_keeps_its_order_across_bands(seed):
+    case = "screen", (300, 200), 1_200, [LOOKS[1]] * 9 + [LOOKS[3]], (1, "alpha"), seed
+    np.testing.assert_array_equal(paint("auto", *case), paint("cython-sprites", *case))
+
+
+@pytest.mark.parametrize("impl", ["auto", "cython-sprites"])
+def test_frames_that_do_not_fit_are_drawn_all_the_same(impl, monkeypatch):
+    looks = [Look(NOISE[0], FADE, 30.01, scale=(0.5, 2), spin=(-99, 99)), Look(size=(20.01, 40))]
+    case = "screen", (201, 150), 400, looks, (1, "alpha")
+    expected = [paint("cython-sprites", *case, seed) for seed in range(6)]
+    monkeypatch.setattr(choosing, "MOST_PIXELS", 20_000)
+    usual = cache.set_budget(200_000)
+    try:
+        for seed, picture in enumerate(expected):
+            np.testing.assert_array_equal(paint(impl, *case, seed), picture)
+            assert sum(look._timeline.nbytes for look in looks) < 320_000
+    finally:
+        cache.set_budget(usual)
+
+
+def test_systems_on_two_threads_share_a_look_whose_cache_keeps_filling():
+    case = "screen", (201, 150), 400, LOOKS, (1, "alpha")
+    expected = [paint("cython-sprites", *case, seed) for seed in range(12)]
+    usual = cache.set_budget(100_000)
+    try:
+        with ThreadPoolExecutor(2) as threads:
+            pictures = list(threads.map(partial(paint, "auto", *case), range(12)))
+    finally:
+        cache.set_budget(usual)
+    np.testing.assert_array_equal(pictures, expected)
+
+
+@pytest.mark.parametrize("impl", ["auto", "python-sprites", "numpy-sprites"])
+def test_an_alpha_mask_without_blending_is_an_opaque_surface(impl):
+    case = (40, 30), 20, LOOKS[:5], (2, "alpha"), 0
+    first, second = (paint(impl, kind, *case) for kind in ("screen", "display with an alpha mask"))
+    np.testing.assert_array_equal(first, second)
 
 
 def test_blending_rounds_every_pair_of_bytes():

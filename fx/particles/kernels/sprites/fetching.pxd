@@ -3,8 +3,7 @@
 from libc.stdint cimport uint8_t
 
 from fx.core.compiler cimport always_inline_void, prefetch
-from fx.particles.kernels.sprites.runs cimport Frame
-from fx.particles.kernels.sprites.sorting cimport Entry
+from fx.particles.kernels.sprites.runs cimport CACHE_LINE, Frame
 
 
 cdef extern from *:
@@ -13,8 +12,7 @@ cdef extern from *:
     void prefetch_far "fx_prefetch_far"(const void *address) noexcept nogil
 
 cdef enum:
-    CACHE_LINE = 64
-    FETCHED_LINES = 4  # at the start of a frame; the CPU has seen the pattern by then
+    HEAD_LINES = 3  # hold a small frame's row starts and spots
 
 
 cdef struct Stream:
@@ -23,17 +21,10 @@ cdef struct Stream:
     Py_ssize_t row_bytes, byte, rows_left, share
 
 
-cdef inline always_inline_void fetch_frames(
-    const Frame *frames, const Entry *entries
-) noexcept nogil:
-    """Ask for a sprite's Frame three sprites early, and for what that points to two early."""
-    cdef const Frame *frame = &frames[entries[2].frame]
+cdef inline always_inline_void fetch_head(const Frame *frame) noexcept nogil:
     cdef Py_ssize_t line
-    prefetch(&frames[entries[3].frame], 0)
-    prefetch(frame.row_starts, 0)
-    prefetch(frame.spots, 0)
-    for line in range(FETCHED_LINES):
-        prefetch(frame.data + line * CACHE_LINE, 0)
+    for line in range(HEAD_LINES):
+        prefetch(<const uint8_t *>frame + line * CACHE_LINE, 0)
 
 
 cdef inline always_inline_void fetch_share(Stream *stream, Py_ssize_t pitch) noexcept nogil:

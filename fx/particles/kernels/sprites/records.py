@@ -13,7 +13,7 @@ from fx.particles.kernels.sprites.reference import ReferenceSprites
 from fx.particles.looks.painter import PainterFactory
 from fx.particles.record import ParticleImplementation
 
-HERE = Path(__file__).parent
+HERE, FOLDER = Path(__file__).parent, "fx/particles/kernels/sprites"
 _compiled, _bands, _tuned = (
     load_kernels(f"{__package__}.{name}")
     for name in ("ladder.rung3_compiled", "ladder.rung4_bands", "tuned")
@@ -32,6 +32,8 @@ MOVERS = {
     "numpy": "numpy-float-dynamic",
     "cython": "cython-fixed-dynamic",
 }
+#: Of the tuned painter. `auto` has them all on but the last.
+SWITCHES = ("folded", "prefetch", "compact", "unsplit", "late-tint", "sampled")
 IN_ORDER, IN_BANDS = "sprites in order", "sprites in bands"
 
 
@@ -44,6 +46,22 @@ def records(catalog: Mapping[str, ParticleImplementation]) -> list[ParticleImple
             "chooses": (),
         }
         return replace(catalog[MOVERS[backend]], name=name, **usual | facts)
+
+    switches_on: dict[str, set[str]] = {"bands": set()}
+
+    def tuned(name: str, parent: str, source: str, **facts: Any) -> ParticleImplementation:
+        """The tuned painter with the switch of this name on, and those of its ancestors."""
+        on = switches_on[name] = {name, *switches_on[parent]}
+        switches = {switch.replace("-", "_"): switch in on for switch in SWITCHES}
+        return rung(
+            "cython",
+            f"cython-sprites-{name}",
+            source,
+            painter=partial(_tuned.TunedSprites, **switches),
+            algorithm=IN_BANDS,
+            parent=f"cython-sprites-{parent}",
+            **facts,
+        )
 
     return [
         rung(
@@ -87,34 +105,63 @@ def records(catalog: Mapping[str, ParticleImplementation]) -> list[ParticleImple
             parent="cython-sprites",
             change="Finish one band of the picture at a time, so that it stays in the cache.",
         ),
-        rung(
-            "cython",
-            "cython-sprites-runs",
+        tuned(
+            "runs",
+            "bands",
             "runs.pxd",
-            painter=partial(_tuned.TunedSprites, folded=False, prefetching=False),
             summary="sprites in bands, as runs of one length",
-            algorithm=IN_BANDS,
-            parent="cython-sprites-bands",
-            change="Move to the tuned painter, which cuts frames into runs of one length.",
+            change="Cut each frame into runs of one length, in the tuned painter.",
+            chooses=("blend_runs", "blend_form"),
         ),
-        rung(
-            "cython",
-            "cython-sprites-folded",
+        tuned(
+            "folded",
+            "runs",
             "runs.pxd",
-            painter=partial(_tuned.TunedSprites, folded=True, prefetching=False),
             summary="runs, with the colour folded into the rounding",
-            algorithm=IN_BANDS,
-            parent="cython-sprites-runs",
-            change="Add the colour to the rounding constant when baking, not for every pixel.",
+            change="Fold the colour into the rounding constant, once for each frame.",
+            chooses=("blend_bytes",),
         ),
-        rung(
-            "cython",
-            "cython-sprites-prefetch",
+        tuned(
+            "prefetch",
+            "folded",
             "fetching.pxd",
-            painter=partial(_tuned.TunedSprites, folded=True, prefetching=True),
-            summary="folded runs, fetching ahead: the painter of auto",
-            algorithm=IN_BANDS,
-            parent="cython-sprites-folded",
-            change="Ask for pixels before they are needed: those of the next sprite and band.",
+            summary="folded runs, fetching ahead",
+            change="Ask for pixels before they are needed, for the next sprite and the next band.",
+            chooses=(f"{FOLDER}/runs.pxd:blend_runs", "fetch_share", "fetch_head"),
+        ),
+        tuned(
+            "compact",
+            "prefetch",
+            "runs.pxd",
+            summary="folded runs, or only colours if a look has many frames",
+            change="Store only colours for a look of many frames, in a third of the bytes.",
+            chooses=("blend_colors", f"{FOLDER}/caching.pxd:form_for"),
+        ),
+        tuned(
+            "unsplit",
+            "compact",
+            "sorting.pxd",
+            summary="added sprites, each drawn whole with its first band",
+            change="Draw added sprites whole, since light adds up the same in any order.",
+            chooses=("list_batch", "end_unsplit"),
+            needs=frozenset({"looks", "add"}),
+        ),
+        tuned(
+            "late-tint",
+            "compact",
+            "caching.pxd",
+            summary="frames that leave the tint until they are blended",
+            change="Tint while blending, so that one frame serves for every age.",
+            chooses=("form_for", f"{FOLDER}/runs.pxd:blend_colors"),
+            needs=frozenset({"looks", "varied"}),
+        ),
+        tuned(
+            "sampled",
+            "late-tint",
+            "caching.pxd",
+            summary="no frames: every sprite sampled from its image",
+            change="Sample each sprite straight from its image, and keep no frames.",
+            chooses=("new_frame", "blend_sampled"),
+            needs=frozenset({"looks", "varied"}),
         ),
     ]

@@ -1,335 +1,343 @@
 """The tuned painter: sprites are sorted into bands, and each band is drawn from runs."""
 
-from functools import partial
-
-import numpy as np
-
-from fx.particles.kernels.sprites.packing import Runs
-from fx.particles.looks import choosing
-from fx.particles.looks.frames import PLAIN, grids
 from fx.particles.looks.painter import Painter
 
 cimport cython
+from cpython.mem cimport PyMem_RawCalloc, PyMem_RawFree
 from cython.parallel cimport prange, threadid
-from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memset
 
 from fx.core.canvas cimport Canvas, Pixels
 from fx.core.compiler cimport always_inline_void
 from fx.core.threads cimport ThreadLimit
-from fx.particles.kernels.sprites.fetching cimport CACHE_LINE, Stream, fetch_frames, fetch_share
-from fx.particles.kernels.sprites.runs cimport Frame, blend_clipped, blend_whole
-from fx.particles.kernels.sprites.sorting cimport Entry, Job, Visible, count_part, list_part
-from fx.particles.looks.choosing cimport Grid
+from fx.particles.kernels.sprites.caching cimport MOST_FOLDED, MOST_TINTED, Policy, blend_sampled
+from fx.particles.kernels.sprites.fetching cimport Stream, fetch_head, fetch_share
+from fx.particles.kernels.sprites.runs cimport (
+    ADDED,
+    CACHE_LINE,
+    COMPACT,
+    FOLDED,
+    OVER,
+    SAMPLED,
+    UNTINTED,
+    UNTINTED_ADDED,
+    Frame,
+    Stroke,
+    blend_clipped,
+    blend_whole,
+    row_starts,
+)
+from fx.particles.kernels.sprites.sorting cimport (
+    LOOKAHEAD,
+    Band,
+    Entry,
+    Job,
+    end_unsplit,
+    list_batch,
+    resize,
+)
+from fx.particles.looks.cache cimport begin_draw, cache_lock, end_draw
+from fx.particles.looks.sampling cimport Span
 from fx.particles.looks.staging cimport (
+    CLEAR,
+    MIXED,
     TILE_HEIGHT,
     TILE_WIDTH,
+    Content,
+    content_of,
     is_native,
-    is_opaque,
     load_tile,
     row_bits,
+    row_of,
     store_tile,
+    straighten,
 )
+from fx.particles.looks.table cimport PLAIN, Batch, Sprites
+from fx.particles.looks.timeline cimport ADD, ALPHA, OVERWRITE, Appearance
 
 cdef enum:
     BAND_BYTES = 250_000  # two bands and the frames fit a second-level cache
     LEAST_BAND_SHIFT = 3
-    WARM_FRAME_BYTES = 3_000_000  # of more frames than this, even those in use seldom stay there
+    ONE_BAND_SHIFT = 13  # No canvas has more rows.
     BANDS_PER_THREAD = 8  # so that threads finish together although some bands are busier
     MOST_TILES = 8192 // TILE_WIDTH
     SAMPLE = 32  # sprites
-    LINE_OF_COUNTS = 16  # keeps the threads' counters on cache lines of their own
 
-cdef double MICROSECONDS_PER_SPRITE = 0.015, MICROSECONDS_PER_PIXEL = 0.0003
+cdef double MICROSECONDS_PER_PIXEL = 0.0003
+cdef double SPRITE_OVERHEAD = 50  # in pixels
 # Sprites with this share of a band's area touch most of its cache lines.
 cdef double DENSE = 0.25
 
-unfolded = partial(Runs, folded=False)
-
-
-cdef struct Span:
-    # The columns that a band's sprites lie in.
-    int left, width
-
 
 class TunedSprites(Painter):
-    """Its switches turn off one idea each, for the rungs below it."""
+    """Its switches turn off one idea each, for the rungs beside it."""
 
-    def __init__(self, thread_limit, folded=True, prefetching=True):
+    def __init__(self, thread_limit, **switches):
         super().__init__(thread_limit)
-        self.prepare = Runs if folded else unfolded
-        self.bands = Bands(thread_limit, prefetching)
+        self.bands = Bands(thread_limit, **switches)
+        self.draw = self.bands.draw
 
     @property
     def nbytes(self):
         return self.bands.nbytes
 
-    def wear(self, looks):
-        self.bands.wear(looks)
-
-    def draw(self, canvas, sprites):
-        self.bands.draw(canvas, sprites)
-
 
 @cython.final
 cdef class Bands:
-    """The joined frames of a system's looks, and the scratch memory for sorting and staging."""
+    """The lists of sprites by band, and the scratch memory for staging."""
 
     cdef ThreadLimit thread_limit
-    cdef bint frames_are_cold, prefetching, stale
-    cdef bint pierces  # whether plain squares can make an opaque layer translucent
-    cdef int widest
-    cdef double area  # of a typical sprite
-    cdef object looks, grids
-    cdef const uint8_t[:, ::1] frames
-    cdef Py_ssize_t[:, ::1] starts, ends
-    cdef Py_ssize_t[::1] visible_counts
-    cdef object visible, banded, stages
+    cdef Policy policy
+    cdef bint prefetching, unsplit
+    cdef Band *bands
+    cdef int band_count
+    cdef double area  # of a typical sprite, as of the last draw
+    cdef bytearray stages
 
-    def __init__(self, ThreadLimit thread_limit not None, bint prefetching):
-        self.thread_limit, self.prefetching = thread_limit, prefetching
-        self.visible = self.banded = self.stages = np.empty(0, np.uint8)
-        self.starts = self.ends = np.empty((0, 0), np.intp)
-        self.visible_counts = np.empty(thread_limit.most, np.intp)
-        self.wear({})
+    def __init__(
+        self, ThreadLimit thread_limit not None, bint folded=True, bint prefetch=True,
+        bint unsplit=True, bint compact=True, bint late_tint=True, bint sampled=False,
+    ):
+        self.thread_limit, self.prefetching, self.unsplit = thread_limit, prefetch, unsplit
+        self.area, self.stages = 256, bytearray()
+        self.policy.stamp = <uint64_t>(sampled | folded << 1 | compact << 2 | late_tint << 3) << 32
+        if not sampled:
+            self.choose_forms(folded, compact, late_tint)
+
+    def __dealloc__(self):
+        self.free_bands()
 
     @property
     def nbytes(self):
-        scratch = self.visible, self.banded, self.stages, self.starts, self.ends
-        return sum([array.nbytes for array in scratch]) + (
-            0 if self.stale else self.frames.nbytes + self.grids.nbytes
-        )
+        entries = sum([self.bands[n].room for n in range(self.band_count)])
+        return entries * sizeof(Entry) + self.band_count * sizeof(Band) + len(self.stages)
 
-    def wear(self, looks):
-        self.looks, self.frames, self.grids, self.stale = looks, None, None, True
-
-    cdef int join_looks(self) except -1:
-        """Put off until a draw, since many looks can come and go between two."""
-        looks = self.looks.values()
-        empty = np.zeros((1, sizeof(Frame)), np.uint8)
-        self.frames = np.concatenate([empty, *[look.table for look in looks]])
-        self.grids = grids(self.looks)
-        self.pierces = PLAIN in self.looks and self.looks[PLAIN].pierces
-        self.area = sum([look.area for look in looks]) / max(len(looks), 1)
-        self.widest = max([look.widest for look in looks], default=0)
-        self.frames_are_cold = sum([look.nbytes for look in looks]) > WARM_FRAME_BYTES
-        self.stale = False
+    cdef int choose_forms(self, bint folded, bint compact, bint late_tint) except -1:
+        few = FOLDED if folded else OVER
+        many = COMPACT if compact else few
+        self.policy.forms[<int>ALPHA] = [few, many, UNTINTED if late_tint else many]
+        self.policy.forms[<int>ADD] = [ADDED, ADDED, UNTINTED_ADDED if late_tint else ADDED]
+        self.policy.forms[<int>OVERWRITE] = [few, few, few]
         return 0
 
-    def draw(self, Canvas canvas not None, sprites):
-        if self.stale:
-            self.join_looks()
-        cdef const int32_t[::1] x = sprites.x, y = sprites.y
-        cdef const uint32_t[::1] age = sprites.age
-        cdef const uint8_t[::1] look = sprites.look, turn = choosing.turns(sprites, self.grids)
-        cdef const uint32_t[:, ::1] grid_rows = self.grids
+    def draw(self, Canvas canvas not None, Sprites sprites not None):
         cdef Job job
-        if not len(x) or not canvas.pixels.width:
-            return
-        job.pixels, job.count = canvas.pixels, len(x)
-        job.x, job.y, job.age, job.look, job.turn = &x[0], &y[0], &age[0], &look[0], &turn[0]
-        job.grids, job.frames = <const Grid *>&grid_rows[0, 0], <const Frame *>&self.frames[0, 0]
-        job.frames_are_cold = self.frames_are_cold
-        job.parts = self.thread_limit.size_for(
-            job.count * (MICROSECONDS_PER_SPRITE + MICROSECONDS_PER_PIXEL * self.area)
-        )
-        self.choose_bands(&job)
-        self.sort(&job)
-        self.draw_bands(&job)
+        job.pixels, job.policy, job.zoom = canvas.pixels, self.policy, sprites.zoom
+        job.policy.most_folded = MOST_FOLDED / (job.zoom * job.zoom)
+        job.policy.most_tinted = MOST_TINTED / (job.zoom * job.zoom)
+        job.looks = <Appearance **>sprites.looks.appearances
+        job.overwrites = job.looks[PLAIN].blend == OVERWRITE
+        job.turned, job.scaled = sprites.turned, sprites.scaled
+        job.listed = job.area = job.widest = 0
+        self.choose_bands(&job, sprites.count * (self.area + SPRITE_OVERHEAD))
+        job.unsplit = self.unsplit and job.threads == 1 and never_staged(&job.pixels)
+        lock = cache_lock()
+        try:
+            with cython.critical_section(lock):
+                job.policy.stamp |= <uint64_t>begin_draw() << 36 | (<uint32_t *>&job.zoom)[0]
+                list_sprites(&job, sprites)
+            if job.listed:
+                self.area = job.area / <double>job.listed
+                self.draw_bands(&job)
+        finally:
+            with cython.critical_section(lock):
+                end_draw(job.area)
 
-    cdef int choose_bands(self, Job *job) except -1:
-        cdef int rows = min(BAND_BYTES // (4 * job.pixels.width), TILE_HEIGHT)
-        if job.parts > 1:
-            rows = min(rows, job.pixels.height // (BANDS_PER_THREAD * job.parts))
+    cdef int choose_bands(self, Job *job, double pixels) except -1:
+        """For about this many pixels of sprites. Leave the bands' lists empty."""
+        cdef int n, rows = min(BAND_BYTES // (4 * job.pixels.width), TILE_HEIGHT)
+        job.threads = self.thread_limit.size_for(pixels * MICROSECONDS_PER_PIXEL)
+        if job.threads > 1:
+            rows = min(rows, job.pixels.height // (BANDS_PER_THREAD * job.threads))
         job.band_shift = LEAST_BAND_SHIFT
         while 2 << job.band_shift <= rows:
             job.band_shift += 1
-        job.bands = ((job.pixels.height - 1) >> job.band_shift) + 1
-        if self.starts.shape[0] < job.parts or self.starts.shape[1] < job.bands + LINE_OF_COUNTS:
-            self.starts, self.ends = np.empty((2, job.parts, job.bands + LINE_OF_COUNTS), np.intp)
+        if 4 * pixels < BAND_BYTES and never_staged(&job.pixels):
+            job.band_shift = ONE_BAND_SHIFT
+        job.band_count = ((job.pixels.height - 1) >> job.band_shift) + 1
+        if job.band_count + 1 != self.band_count:
+            self.free_bands()
+            self.bands = <Band *>PyMem_RawCalloc(job.band_count + 1, sizeof(Band))
+            if self.bands == NULL:
+                raise MemoryError
+            self.band_count = job.band_count + 1
+        job.bands = self.bands
+        for n in range(self.band_count):
+            if job.bands[n].room > job.bands[n].count * 3 // 2 + 8 * LOOKAHEAD:
+                resize(&job.bands[n], job.bands[n].count)
+            job.bands[n].count = job.bands[n].unsplit = 0
         return 0
 
-    cdef int sort(self, Job *job) except -1:
-        """Leave each part's list for each band in `banded`, from `starts` to `ends`."""
-        cdef Py_ssize_t total = 0, listed
-        cdef int part, band
-        self.visible = fitted(self.visible, job.count * sizeof(Visible))
-        job.visible = <Visible *>address(self.visible)
-        if job.parts == 1:
-            with nogil:
-                self.visible_counts[0] = count_part(job, 0, &self.ends[0, 0])
-        else:
-            for part in prange(job.parts, nogil=True, num_threads=job.parts, schedule="static"):
-                self.visible_counts[part] = count_part(job, part, &self.ends[part, 0])
-        for part in range(job.parts):
-            listed = 0
-            for band in range(job.bands + 1):
-                listed += self.ends[part, band]
-                self.starts[part, band] = self.ends[part, band] = total
-                total += listed + 1  # A spare entry, for `list_part` and `paint` to overshoot into.
-        self.banded = fitted(self.banded, total * sizeof(Entry))
-        job.banded = <Entry *>address(self.banded)
-        if job.parts == 1:
-            with nogil:
-                list_part(job, 0, self.visible_counts[0], &self.ends[0, 0])
-        else:
-            for part in prange(job.parts, nogil=True, num_threads=job.parts, schedule="static"):
-                list_part(job, part, self.visible_counts[part], &self.ends[part, 0])
-        return 0
+    cdef void free_bands(self) noexcept:
+        cdef int n
+        for n in range(self.band_count):
+            PyMem_RawFree(self.bands[n].entries)
+        PyMem_RawFree(self.bands)
+        self.bands, self.band_count = NULL, 0
 
     cdef int draw_bands(self, const Job *job) except -1:
-        cdef bint in_place = is_native(&job.pixels) and not job.pixels.opaque
-        cdef Py_ssize_t stage_words = 0 if in_place else job.pixels.width << job.band_shift
-        cdef int band
-        self.stages = fitted(self.stages, 4 * stage_words * job.parts)
-        cdef uint32_t *stages = <uint32_t *>address(self.stages)
-        if job.parts == 1:
+        cdef Py_ssize_t stage_size = 0 if never_staged(&job.pixels) else 4 * job.pixels.width
+        stage_size <<= job.band_shift
+        if len(self.stages) != stage_size * job.threads:
+            self.stages = bytearray(stage_size * job.threads)
+        cdef char *stages = self.stages
+        cdef int n, threads = job.threads
+        if threads == 1:
             with nogil:
-                for band in range(job.bands):
-                    self.draw_band(job, band, stages)
+                for n in range(job.band_count):
+                    draw_band(job, n, <uint32_t *>stages, self.prefetching)
         else:
-            for band in prange(job.bands, nogil=True, num_threads=job.parts, schedule="dynamic"):
-                self.draw_band(job, band, stages + threadid() * stage_words)
+            for n in prange(job.band_count, nogil=True, num_threads=threads, schedule="dynamic"):
+                draw_band(job, n, <uint32_t *>(stages + threadid() * stage_size), self.prefetching)
         return 0
 
-    cdef inline Py_ssize_t listed(self, const Job *job, int band) noexcept nogil:
-        cdef Py_ssize_t count = 0
-        cdef int part
-        for part in range(job.parts):
-            count += self.ends[part, band] - self.starts[part, band]
-        return count
 
-    cdef Span span_of(self, const Job *job, int band, bint exact) noexcept nogil:
-        """Unless `exact`, from a sample. The band must list some."""
-        cdef Py_ssize_t i, stride = 1 if exact else self.listed(job, band) // SAMPLE + 1
-        cdef int part, left = job.pixels.width, right = 0
-        for part in range(job.parts):
-            i = self.starts[part, band]
-            while i < self.ends[part, band]:
-                left, right = min(left, job.banded[i].x), max(right, job.banded[i].x)
-                i += stride
-        left, right = max(left, 0), min(right + self.widest, job.pixels.width)
-        return Span(left, right - left)
+cdef int list_sprites(Job *job, Sprites sprites) except -1:
+    cdef Batch batch
+    while sprites.read(&batch):
+        list_batch(job, &batch)
+    if job.unsplit:
+        end_unsplit(job)
+    return 0
 
-    cdef inline bint is_dense(self, const Job *job, int band, Span span) noexcept nogil:
-        return self.listed(job, band) * self.area >= DENSE * span.width * rows_in(job, band)
 
-    cdef void draw_band(self, const Job *job, int band, uint32_t *stage) noexcept nogil:
-        cdef const Pixels *pixels = &job.pixels
-        cdef int top = band << job.band_shift, bottom = top + rows_in(job, band)
-        cdef bint in_place = is_native(pixels)
-        cdef Span span
-        if not self.listed(job, band):
-            return
-        if in_place and pixels.opaque:
-            # To learn that a layer is opaque takes a look at all the span, which few cannot repay.
-            span = self.span_of(job, band, True)
-            in_place = self.is_dense(job, band, span) and not self.pierces
-            in_place = in_place and is_opaque(pixels, span.left, span.width, top, bottom)
-        if in_place:
-            self.paint(job, band, pixels.data + top * pixels.row_stride, pixels.row_stride)
-        else:
-            self.draw_staged(job, band, top, bottom, stage)
+cdef inline bint never_staged(const Pixels *pixels) noexcept nogil:
+    return is_native(pixels) and not pixels.opaque
 
-    cdef void draw_staged(
-        self, const Job *job, int band, int top, int bottom, uint32_t *stage
-    ) noexcept nogil:
-        """Stage only the rows that sprites reach in each tile."""
-        cdef uint64_t reached[MOST_TILES]
-        cdef int part, tile, left, right, width = job.pixels.width
-        cdef int tiles = (width - 1) // TILE_WIDTH + 1
-        cdef uint64_t rows
-        cdef Py_ssize_t i
-        cdef Entry entry
-        cdef const Frame *frame
-        for tile in range(tiles):
-            reached[tile] = 0
-        for part in range(job.parts):
-            for i in range(self.starts[part, band], self.ends[part, band]):
-                entry = job.banded[i]
-                frame = &job.frames[entry.frame]
-                left, right = max(entry.x, 0), min(entry.x + frame.width, width)
-                rows = row_bits(max(entry.y - top, 0), min(entry.y + frame.height, bottom) - top)
-                for tile in range(left // TILE_WIDTH, (right - 1) // TILE_WIDTH + 1):
-                    reached[tile] |= rows
-        for tile in range(tiles):
-            if reached[tile]:
-                load_tile(&job.pixels, tile * TILE_WIDTH, top, reached[tile], stage)
-        self.paint(job, band, <uint8_t *>stage, 4 * width)
-        for tile in range(tiles):
-            if reached[tile]:
-                store_tile(&job.pixels, tile * TILE_WIDTH, top, reached[tile], stage)
 
-    cdef void paint(self, const Job *job, int band, uint8_t *rows, Py_ssize_t pitch) noexcept nogil:
-        cdef Stream stream = self.stream_after(job, band)
-        cdef const Entry *entries
-        cdef Py_ssize_t count
-        cdef int part
-        for part in range(job.parts):
-            entries = job.banded + self.starts[part, band]
-            count = self.ends[part, band] - self.starts[part, band]
-            if self.prefetching:
-                paint_entries(job, entries, count, band, rows, pitch, &stream, True)
-            else:
-                paint_entries(job, entries, count, band, rows, pitch, &stream, False)
+cdef void draw_band(const Job *job, int band, uint32_t *stage, bint prefetching) noexcept nogil:
+    """A layer is painted in place where it is all opaque or all clear, since it is then the same
+    premultiplied. To learn that takes a look at the whole span, which few sprites cannot repay.
+    """
+    cdef const Pixels *pixels = &job.pixels
+    cdef int y, top = band << job.band_shift, bottom = top + rows_in(job, band)
+    cdef uint8_t *rows = pixels.data + top * pixels.row_stride
+    cdef Content content = MIXED
+    cdef Span span
+    if not job.bands[band].count:
+        return
+    if is_native(pixels) and pixels.opaque and not job.overwrites:
+        span = span_of(job, band, True)
+        if is_dense(job, band, span):
+            content = content_of(pixels, span.start, span.stop, top, bottom)
+    if never_staged(pixels) or content != MIXED:
+        paint(job, band, rows, pixels.row_stride, prefetching)
+        if content == CLEAR:
+            for y in range(top, bottom):
+                straighten(row_of(pixels, y) + span.start, span.stop - span.start)
+    else:
+        draw_staged(job, band, top, bottom, stage, prefetching)
 
-    cdef Stream stream_after(self, const Job *job, int band) noexcept nogil:
-        """The band that this thread will probably draw next, if it is worth fetching whole."""
-        cdef const Pixels *pixels = &job.pixels
-        cdef int upcoming = band + job.parts
-        cdef Stream stream = Stream(pixels.data, 0, 0, 0, 0)
-        cdef Span span
-        if pixels.pixel_stride != pixels.depth:
-            return stream
-        if upcoming < job.bands and 0 < self.listed(job, upcoming) <= 2 * self.listed(job, band):
-            span = self.span_of(job, upcoming, False)
-            if self.is_dense(job, upcoming, span):
-                stream.row += (upcoming << job.band_shift) * pixels.row_stride
-                stream.row += span.left * pixels.depth
-                stream.row_bytes = span.width * pixels.depth
-                stream.rows_left = rows_in(job, upcoming)
-                stream.share = stream.rows_left * stream.row_bytes // CACHE_LINE
-                stream.share = stream.share // self.listed(job, band) + 1
-        return stream
+
+cdef void draw_staged(
+    const Job *job, int band, int top, int bottom, uint32_t *stage, bint prefetching
+) noexcept nogil:
+    """Stage only the rows that sprites reach in each tile."""
+    cdef uint64_t reached[MOST_TILES]
+    cdef bint was_clear[MOST_TILES]
+    cdef int i, tile, left, right, width = job.pixels.width, tiles = (width - 1) // TILE_WIDTH + 1
+    cdef uint64_t rows
+    cdef Entry entry
+    memset(reached, 0, tiles * sizeof(uint64_t))
+    for i in range(job.bands[band].count):
+        entry = job.bands[band].entries[i]
+        left, right = max(entry.x, 0), min(entry.x + entry.frame.width, width)
+        rows = row_bits(max(entry.y - top, 0), min(entry.y + entry.frame.height, bottom) - top)
+        for tile in range(left // TILE_WIDTH, (right - 1) // TILE_WIDTH + 1):
+            reached[tile] |= rows
+    for tile in range(tiles):
+        if reached[tile]:
+            was_clear[tile] = load_tile(&job.pixels, tile * TILE_WIDTH, top, reached[tile], stage)
+    paint(job, band, <uint8_t *>stage, 4 * width, prefetching)
+    for tile in range(tiles):
+        if reached[tile]:
+            store_tile(&job.pixels, tile * TILE_WIDTH, top, reached[tile], stage, was_clear[tile])
+
+
+cdef void paint(
+    const Job *job, int band, uint8_t *rows, Py_ssize_t pitch, bint prefetching
+) noexcept nogil:
+    cdef Band listed = job.bands[band]
+    cdef int i
+    for i in range(LOOKAHEAD):
+        listed.entries[listed.count + i] = listed.entries[listed.count - 1]
+    if prefetching:
+        paint_entries(job, band, rows, pitch, True)
+    else:
+        paint_entries(job, band, rows, pitch, False)
 
 
 cdef inline always_inline_void paint_entries(
-    const Job *job, const Entry *entries, Py_ssize_t count, int band,
-    uint8_t *rows, Py_ssize_t pitch, Stream *shared_stream, bint prefetching,
+    const Job *job, int band, uint8_t *rows, Py_ssize_t pitch, bint prefetching
 ) noexcept nogil:
     """`rows` is the band's top left."""
-    cdef int width = job.pixels.width, height = rows_in(job, band), top = band << job.band_shift
-    cdef const Frame *frames = job.frames
+    cdef int width = job.pixels.width, top = band << job.band_shift, rows_seen = rows_in(job, band)
+    cdef int height, unsplit = job.bands[band].unsplit, rows_below = job.pixels.height - top
+    cdef const Entry *entries = job.bands[band].entries
     cdef const Frame *frame
-    cdef Stream stream = shared_stream[0]
-    cdef Py_ssize_t i, x, y, first, last, ahead
-    cdef uint8_t *corner
-    for i in range(count):
+    cdef Stream stream = stream_after(job, band)
+    cdef Stroke stroke
+    cdef Span seen
+    cdef Py_ssize_t i, x, y
+    stroke.pitch = pitch
+    for i in range(job.bands[band].count):
         if prefetching:
             fetch_share(&stream, job.pixels.row_stride)
-            if job.frames_are_cold and i + 3 < count:
-                fetch_frames(frames, &entries[i])
-        frame, x, y = &frames[entries[i].frame], entries[i].x, entries[i].y - top
-        first, last = frame.row_starts[max(-y, 0)], frame.row_starts[min(height - y, frame.height)]
-        corner = rows + y * pitch + 4 * x
+            fetch_head(entries[i + LOOKAHEAD].frame)
+        frame, x, y = entries[i].frame, entries[i].x, entries[i].y - top
+        height = rows_below if i < unsplit else rows_seen
+        seen = Span(max(-y, 0), min(height - y, frame.height))
+        stroke.frame, stroke.tint, stroke.corner = frame, entries[i].tint, rows + y * pitch + 4 * x
+        if frame.form == SAMPLED:
+            blend_sampled(
+                frame, stroke.tint, stroke.corner, pitch,
+                Span(max(-x, 0), min(width - x, frame.width)), seen,
+            )
+            continue
+        stroke.first, stroke.last = row_starts(frame)[seen.start], row_starts(frame)[seen.stop]
+        stroke.ahead = (max(entries[i + 1].y - top, 0) - max(y, 0)) * pitch
+        stroke.ahead += 4 * (entries[i + 1].x - x)
+        stroke.next_data = entries[i + 1].frame.data
         if x >= 0 and x + frame.width <= width:
-            ahead = (max(entries[i + 1].y - top, 0) - max(y, 0)) * pitch
-            ahead += 4 * (entries[i + 1].x - x)
-            blend_whole(frame, first, last, corner, pitch, ahead, prefetching)
+            blend_whole(stroke, prefetching)
         else:
-            blend_clipped(frame, first, last, corner, pitch, -4 * x, 4 * (width - x))
-    shared_stream[0] = stream
+            blend_clipped(stroke, -4 * x, 4 * (width - x))
+
+
+cdef Stream stream_after(const Job *job, int band) noexcept nogil:
+    """The band that this thread will probably draw next, if it is worth fetching whole."""
+    cdef const Pixels *pixels = &job.pixels
+    cdef int upcoming = band + job.threads, count = job.bands[band].count
+    cdef Stream stream = Stream(pixels.data, 0, 0, 0, 0)
+    cdef Span span
+    if pixels.pixel_stride != pixels.depth:
+        return stream
+    if upcoming < job.band_count and 0 < job.bands[upcoming].count <= 2 * count:
+        span = span_of(job, upcoming, False)
+        if is_dense(job, upcoming, span):
+            stream.row += (upcoming << job.band_shift) * pixels.row_stride
+            stream.row += span.start * pixels.depth
+            stream.row_bytes = (span.stop - span.start) * pixels.depth
+            stream.rows_left = rows_in(job, upcoming)
+            stream.share = stream.rows_left * stream.row_bytes // CACHE_LINE // count + 1
+    return stream
+
+
+cdef Span span_of(const Job *job, int band, bint exact) noexcept nogil:
+    """The columns that a band's sprites lie in: unless `exact`, by a sample. It must list some."""
+    cdef Band listed = job.bands[band]
+    cdef int i = 0, left = job.pixels.width, right = 0
+    while i < listed.count:
+        left, right = min(left, listed.entries[i].x), max(right, listed.entries[i].x)
+        i += 1 if exact else listed.count // SAMPLE + 1
+    return Span(max(left, 0), min(right + job.widest, job.pixels.width))
+
+
+cdef inline bint is_dense(const Job *job, int band, Span span) noexcept nogil:
+    cdef double area = <double>job.bands[band].count * job.area / job.listed
+    return area >= DENSE * (span.stop - span.start) * rows_in(job, band)
 
 
 cdef inline int rows_in(const Job *job, int band) noexcept nogil:
     return min(1 << job.band_shift, job.pixels.height - (band << job.band_shift))
-
-
-cdef object fitted(scratch, Py_ssize_t nbytes):
-    """The same scratch if it is large enough and not wasteful, or else new with room to grow."""
-    if nbytes < len(scratch) <= 4 * nbytes + 4096:
-        return scratch
-    return np.empty(nbytes + nbytes // 4 + 1, np.uint8)
-
-
-cdef uint8_t *address(uint8_t[::1] scratch) except NULL:
-    return &scratch[0]

@@ -1,0 +1,3 @@
+class Sprites:
+    @property
+    def overwrites(self) -> bool: ...
