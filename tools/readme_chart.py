@@ -23,6 +23,6 @@ found = load.load([REPORTS / "results"])
 newest = next(iter(found.machines))
 with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    tab = browser.new_page(viewport={"width": 1000, "height": 900}, device_scale_factor=2)
+    tab = browser.new_page(viewport={"width": 1080, "height": 900}, device_scale_factor=2)
     tab.set_content(page.render(load.Found({newest: found.machines[newest][-1:]})))
     tab.locator(".opening").screenshot(path=REPORTS / "chart.png", style=STYLE)

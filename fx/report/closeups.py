@@ -87,12 +87,18 @@ def classic_frames(standings: Standings) -> dict[str, Table]:
 
 
 def targets(standings: Standings) -> Table:
-    rows = [
-        Row([Cell(case), timed(timing)])
-        for case in standings.tables.get("target", {})
-        for timing in standings.timings(case, "target").values()
-    ]
-    return Table(("What is timed", "Time"), rows)
+    """A job named "X, with a difference" is compared with the plain job "X"."""
+    timings = {
+        job: timing
+        for job in standings.tables.get("target", {})
+        for timing in standings.timings(job, "target").values()
+    }
+    rows = []
+    for job, timing in timings.items():
+        plain = timings.get(job.partition(", ")[0], timing)
+        change = Cell() if plain is timing else ratio(timing, plain)
+        rows.append(Row([Cell(job), Cell(str(timing)), Cell(timed(timing).note), change]))
+    return Table(("What is timed", "Time", "Half of the samples", "Against the plain case"), rows)
 
 
 def _over_time(

@@ -91,7 +91,7 @@ class Staircase:
         """The ends of the scale, which leaves room for the shortest bar and for one tick."""
         timings = [self.floor, *(step.timing for step in self.steps)]
         logs = [math.log10(timing.median) for timing in timings if timing]
-        return min(min(logs) - 0.3, max(logs) - 1.1), max(logs)
+        return min(min(logs) - 0.3, max(logs) - 1), max(logs) + 0.1
 
 
 @dataclass(frozen=True)
@@ -197,6 +197,17 @@ def children(standings: Standings, subject: Subject, impl: str) -> list[str]:
     return [name for name, home in everyone if standings.record(home, name).parent == impl]
 
 
+def yardsticks(standings: Standings, workload: str, rung: Rung) -> dict[str, Timing]:
+    """The times that a rung is first compared with, by what they are."""
+    winner = next(iter(standings.podium(workload)), None)
+    found = {
+        "its ancestor" if rung.between else "its parent": rung.base,
+        "the winner": None if winner in (rung.base, rung.timing) else winner,
+        "the floor": standings.timings(workload).get(FLOOR),
+    }
+    return {role: timing for role, timing in found.items() if timing}
+
+
 def evidence(standings: Standings, subject: Subject, impl: str) -> Table:
     """A rung against its parent, on every workload."""
     rows = []
@@ -209,11 +220,21 @@ def evidence(standings: Standings, subject: Subject, impl: str) -> Table:
                 Cell(str(rung.base or ""), _skipped(rung) and f"{base}; {_skipped(rung)}"),
                 Cell(str(rung.timing)),
                 *(versus(standings, workload, impl, base, metric) for metric in CACHES),
+                Cell(str(standings.timings(workload, "game").get(impl, ""))),
                 Cell(str(shared), ratio(shared, rung.timing).text) if shared else Cell(),
                 Cell(describe_error(workload, standings.value("error", workload, impl))),
             ]
             rows.append(Row(cells))
-    headings = "Workload", "Its parent", "This", "Warm", "Cold", "On every core", "Error"
+    headings = (
+        "Workload",
+        "Its parent",
+        "Its time",
+        "Warm",
+        "Cold",
+        "In a game",
+        "On every core",
+        "Error",
+    )
     return Table(headings, rows)
 
 
@@ -229,6 +250,8 @@ def _step(standings: Standings, workload: str, rung: Rung, metrics: Iterable[str
     record, base = rung.record, rung.base.impl if rung.base else ""
     ratios = [versus(standings, workload, record.name, base, metric) for metric in metrics]
     tags = ["not exact" * (not record.exact), ratios[0].caveat, _skipped(rung)]
+    if shared := standings.timings(workload, "threaded").get(record.name):
+        tags.append(f"{shared} on every core")
     href = link(subject_of(workload).view(record.name))
     return Step(record, _title(rung), href, rung.timing, rung.base, ratios, [*filter(None, tags)])
 

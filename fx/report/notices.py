@@ -28,10 +28,7 @@ def warnings(standings: Standings, history: History) -> Iterator[str]:
         yield "The machine was busy during the newest run, so trust small differences less."
     older = dict.fromkeys(found.origin for found in standings.run.measurements if found.origin)
     if older:
-        yield (
-            f"Each figure is the newest of its kind. Some are from before the newest run: from "
-            f"{listed(older)}."
-        )
+        yield f"Figures that the newest run lacks are taken from {listed(older)}."
 
 
 def failures(standings: Standings, workload: str = "") -> Iterator[str]:

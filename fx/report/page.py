@@ -1,7 +1,7 @@
 """Put the views into one page. A view with nothing to show is left out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from functools import cache
 from typing import Any
@@ -11,8 +11,8 @@ from markupsafe import Markup, escape
 from plotly.offline import get_plotlyjs
 
 from fx.core.cpu import build_info
+from fx.measure import statistics
 from fx.measure.standings import Standings
-from fx.measure.statistics import NARROWEST_BAND, SAME_WITHIN
 from fx.measure.workloads import enter_peers
 from fx.report import (
     answers,
@@ -50,8 +50,12 @@ CONTENTS = {
     "Changes": {"history": "History", "machines": "Two machines", "compare": "Did an edit help?"},
     "About": {"method": "How this was measured"},
 }
-#: The modules that templates call.
+#: The modules that templates call, and the functions that they use as filters.
 MODULES = answers, closeups, ladders, listings, machines, notices, pictures, rankings, scaling
+FILTERS: list[Callable[..., Any]] = [
+    *(asdict, blocks.capitalized, blocks.counted, blocks.listed, blocks.sentence, blocks.slug),
+    *(subjects.backend_title, subjects.in_words, subjects.scene_of),
+]
 
 
 @dataclass(frozen=True)
@@ -131,19 +135,9 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {module.__name__.rpartition(".")[2]: module for module in MODULES}
-    environment.globals |= {"link": blocks.link, "ratio": blocks.ratio, "scenes": SCENES}
-    environment.globals["compiler"] = build_info()["compiler"]
-    environment.globals |= {"same_within": SAME_WITHIN, "least_band": NARROWEST_BAND}
-    filters = [
-        asdict,
-        blocks.capitalized,
-        blocks.counted,
-        blocks.listed,
-        blocks.sentence,
-        blocks.slug,
-    ]
-    filters += [subjects.backend_title, subjects.in_words, subjects.scene_of]
-    environment.filters |= {function.__name__: function for function in filters}
+    environment.globals |= {"link": blocks.link, "ratio": blocks.ratio, "statistics": statistics}
+    environment.globals |= {"scenes": SCENES, "compiler": build_info()["compiler"]}
+    environment.filters |= {function.__name__: function for function in FILTERS}
     environment.filters |= {"commands": _commands, "percent": "{:.1%}".format}
     return environment
 

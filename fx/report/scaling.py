@@ -26,7 +26,8 @@ def capacities(standings: Standings) -> dict[str, Table]:
         for backend in sorted(best, key=backend_order):
             count = counts[impl := best[backend]]
             at_limit = count >= KINDS[effect_of(case)].most
-            text = f"{count:,.0f}" if count else "none"
+            rough = count if at_limit else float(f"{count:.3g}")
+            text = f"{rough:,.0f}" if count else "none"
             figure = Cell(text, "the most that fx takes" * at_limit, bar=count / most)
             note = f"{impl}: {standings.record(case, impl).algorithm}"
             rows.append(Row([Cell(backend_title(backend), note), figure]))

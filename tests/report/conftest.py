@@ -106,7 +106,8 @@ def made_up_run(day=1, without=(), slower=None, **fields):
         timing("frame", CLASSIC, "floor", 4),
         timing("game", CLASSIC, "cython-fixed", 140),
         timing("game", CLASSIC, "numba-fixed", 350),
-        timing("target", "emit of one particle", "auto", 3),
+        timing("target", "1,000 drops", "auto", 3),
+        timing("target", "1,000 drops, mixed radii", "auto", 6),
         timing("frame", COLOURED, "cython-fixed-interp", 150),
         amount("error", COLOURED, "cython-fixed-interp", 57),
         amount("capacity", "blobs 1280x720", "python-fixed", 0),
@@ -203,28 +204,34 @@ def browser():
 @pytest.fixture(params=DEVICES)
 def visit(request, browse, full_page):
     """Opens a place in the made-up results, once on a desktop and once on a phone."""
-    return lambda place="", source=full_page: browse(source, place, request.param)
+    return lambda place="#overview", source=full_page: browse(source, place, request.param)
 
 
-@pytest.fixture
-def browse(browser, tmp_path):
-    """Opens results or a page, offline. Any error, dialog or request fails the test."""
-    contexts, trouble = [], []
-
-    def browse(source, place="", device="desktop"):
-        if isinstance(source, Found):
-            html, source = page.render(source), tmp_path / "report.html"
-            source.write_text(html, "utf-8")
-        contexts.append(browser.new_context(offline=True, **DEVICES[device]))
-        tab, uri = contexts[-1].new_page(), source.as_uri()
+@pytest.fixture(scope="module")
+def tabs(browser):
+    """One offline tab for each device, and a list of their errors, dialogs and requests."""
+    tabs, trouble = {}, []
+    for name, device in DEVICES.items():
+        tab = tabs[name] = browser.new_context(offline=True, **device).new_page()
         for event in "pageerror", "dialog":
             tab.on(event, lambda what: trouble.append(what))
         tab.on("console", lambda line: line.type == "error" and trouble.append(line.text))
-        tab.on("request", lambda sent: sent.url.startswith(uri) or trouble.append(sent.url))
-        tab.goto(uri + place)
-        return tab
+        tab.on("request", lambda sent: sent.is_navigation_request() or trouble.append(sent.url))
+    return tabs, trouble
+
+
+@pytest.fixture
+def browse(tabs, tmp_path):
+    """Opens results or a page. A page that is open already is kept, since Plotly starts slowly."""
+    tabs, trouble = tabs
+    trouble.clear()
+
+    def browse(source, place="#overview", device="desktop"):
+        if isinstance(source, Found):
+            html, source = page.render(source), tmp_path / "report.html"
+            source.write_text(html, "utf-8")
+        tabs[device].goto(source.as_uri() + place)
+        return tabs[device]
 
     yield browse
-    for context in contexts:
-        context.close()
     assert trouble == []

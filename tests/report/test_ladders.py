@@ -35,7 +35,7 @@ def test_its_scale_is_logarithmic(standings):
     chart = ladders.climb(standings, CLASSIC).chart
     assert [tick.text for tick in chart.ticks] == ["10 µs", "100 µs", "1 ms", "10 ms"]
     floor, middle, top = map(chart.position, (4e-6, 4e-4, 4e-2))
-    assert 0 < floor < 0.1 and (top, middle) == pytest.approx((1, (floor + top) / 2))
+    assert 0 < floor < 0.1 < 0.9 < top < 1 and middle == pytest.approx((floor + top) / 2)
 
 
 def test_a_plugin_that_wins_is_the_last_step(made_up):

@@ -23,10 +23,10 @@ CLASSIC, CROWD = "blobs 320x200 n=6", "blobs 320x200 n=64"
 FIRST_RUNS = "02c6fb32", "153e28cc", "f415077b", "b5a0439a", "51b472aa"
 HOSTILE = "</script><img src=x onerror=alert(1)><b>%{y}\"'&lt;#&a=b"
 
-GO = """(hash) => new Promise((done) => {
-    addEventListener("popstate", () => setTimeout(done), { once: true });
-    location.hash = hash;
-})"""
+GO = """(hash) => {
+    history.pushState(null, "", hash);
+    dispatchEvent(new PopStateEvent("popstate"));
+}"""
 #: Every piece of text that is shown, with how and where it is drawn.
 TEXTS = """() => {
     const backdrop = (e) => {
@@ -135,10 +135,12 @@ def test_a_chart_has_its_own_link_and_back_returns_to_the_place(visit):
     tab = visit("#history")
     tab.get_by_label("Workload").select_option(CROWD)
     tab.get_by_label("cython-table").first.uncheck()
-    copy = visit(tab.locator(".chart .permalink").get_attribute("href"))
-    expect(copy.locator(".chart h2")).to_contain_text(CROWD)
-    expect(copy.locator(".chart h2")).to_be_in_viewport()
-    expect(copy.get_by_label("cython-table").first).not_to_be_checked()
+    copied = tab.locator(".chart .permalink").get_attribute("href")
+    tab.goto("about:blank")
+    visit(copied)
+    expect(tab.locator(".chart h2")).to_contain_text(CROWD)
+    expect(tab.locator(".chart h2")).to_be_in_viewport()
+    expect(tab.get_by_label("cython-table").first).not_to_be_checked()
 
     link = tab.locator("td a", has_text=CLASSIC).locator("visible=true").last
     link.scroll_into_view_if_needed()
@@ -199,6 +201,7 @@ def test_every_view_is_legible_in_light_and_dark(visit):
             assert (address, faint) == (address, [])
         assert [each for each in texts if each["size"] < 11.5 or each["cut"]] == []
         assert not re.search(r"\b0\.\d+x|\b1/\d|\d{9}|`", tab.locator("section").inner_text())
+    tab.goto("about:blank")  # Or later tests would find everything unfolded.
 
 
 def test_the_releases_results_open_whole_in_short_views_with_every_label(visit, release_page):

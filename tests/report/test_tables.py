@@ -55,6 +55,7 @@ def test_the_small_races(standings, texts):
     assert [row[1:] for row in texts(pixels)] == [["100 ns", ""], ["2.00 ns", "50.0x faster"]]
     (frame,) = closeups.classic_frames(standings).values()
     assert [row[2] for row in texts(frame)] == ["75%", "25%", "100%"]
+    assert [row[-1] for row in texts(closeups.targets(standings))] == ["", "2.00x slower"]
     memory = {line.name: line for line in closeups.explosion(standings)["memory held"].lines}
     assert [dot.y for dot in memory["cython-fixed-dynamic"].dots] == [240e3, 192.6e3, 26.7e3, 3e3]
     assert [name for name, line in memory.items() if line.featured] == [
