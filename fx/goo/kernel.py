@@ -134,17 +134,22 @@ class GooKernel(ABC):
         weights : numpy.ndarray
             Of shape (planes, drops): each drop's strength in each plane.
         """
-        columns, rows = np.arange(self.width), np.arange(self.height)[:, None]
+        columns = np.arange(self.width, dtype=float)
+        rows = np.arange(self.height, dtype=float)[:, None]
         lefts, tops = np.maximum(np.floor([x - radii, y - radii]), 0).astype(int).tolist()
         rights, bottoms = (np.floor([x + radii, y + radii]) + 1).astype(int).tolist()
-        weights = weights.T.astype(sums.dtype)[..., None, None]
+        drops = zip(x.tolist(), y.tolist(), radii.tolist(), weights.T.tolist(), strict=True)
+        planes = list(sums)
         with np.errstate(over="ignore"):  # A tiny drop can be too many radii from a pixel.
-            for i, radius in enumerate(radii.tolist()):
+            for i, (drop_x, drop_y, radius, own_weights) in enumerate(drops):
                 across, down = slice(lefts[i], rights[i]), slice(tops[i], bottoms[i])
-                dx, dy = (columns[across] - x[i]) / radius, (rows[down] - y[i]) / radius
+                dx, dy = (columns[across] - drop_x) / radius, (rows[down] - drop_y) / radius
                 nearness = np.subtract(1 - dx * dx, dy * dy, dtype=sums.dtype)
                 np.maximum(nearness, 0, out=nearness)
-                sums[:, down, across] += nearness * nearness * nearness * weights[i]
+                cubes = nearness * nearness * nearness
+                for plane, weight in zip(planes, own_weights, strict=True):
+                    window = plane[down, across]
+                    window += cubes * weight
 
     def draw(self, brush: Brush) -> None:
         """Fill a frame and paint it. `Goo.draw` calls this."""

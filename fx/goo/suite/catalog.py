@@ -76,11 +76,18 @@ _RECORDS = [
         "rung2_table", "Table", summary=TABLE, parent="cython-direct", change=STAMPING, idea="table"
     ),
     _rung(
-        "rung3_slabs",
+        "rung3_sorted",
+        "Sorted",
+        summary="a float table, stamped on from the top down",
+        parent="cython-table",
+        change="Sort the drops by row, so that each finds its rows in the cache.",
+    ),
+    _rung(
+        "rung4_slabs",
         "Slabs",
         summary="a float table, stamped on 64 rows at a time",
-        parent="cython-table",
-        change="Sort the drops by row and add up 64 rows at a time, which stay in the cache.",
+        parent="cython-sorted",
+        change="Add up 64 rows at a time, so that the sums never leave the cache.",
     ),
     _tuned(
         name="cython-bands",

@@ -5,6 +5,8 @@ from fx.goo.kernel import GooKernel
 from cython cimport floating
 from libc.stdint cimport uint8_t
 
+from fx.core.clamping cimport clamped
+
 
 class Table(GooKernel):
     rung = "cython-table"
@@ -28,7 +30,6 @@ def add_drops(floating[:, ::1] sums, double[::1] x, double[::1] y, floating[:, :
 
 def clamp(floating[:, ::1] sums, uint8_t[:, ::1] levels):
     cdef Py_ssize_t row, column
-    cdef floating darkest = 0, brightest = 255
     for row in range(levels.shape[0]):
         for column in range(levels.shape[1]):
-            levels[row, column] = <int>min(max(sums[row, column], darkest), brightest)
+            levels[row, column] = clamped(sums[row, column], 255)
