@@ -172,10 +172,11 @@ def _pairs(standings: Standings, subject: Subject, idea: str) -> Iterator[Pair]:
 
 
 def _tries(workload: str, record: Entrant, idea: str) -> bool:
-    """Older results may credit an idea that a control has since shown not to be the cause."""
+    """Older results may credit a change of tuning that a control has since ruled out."""
     today = installed(workload, record)
-    is_withdrawn = today and today.source.as_posix().endswith(record.source) and today.idea != idea
-    return record.idea == idea and not is_withdrawn
+    if today and today.source.as_posix().endswith(record.source) and idea != "algorithm":
+        return record.idea == idea == today.idea
+    return record.idea == idea
 
 
 def _flip(before: Entrant, after: Entrant) -> dict[str, tuple[str | None, str | None]]:

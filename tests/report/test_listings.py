@@ -60,12 +60,13 @@ def test_a_definition_is_found_by_its_name(name, lines):
 
 
 @pytest.mark.parametrize(("effect", "record"), RECORDS.values(), ids=RECORDS)
-def test_every_rung_that_is_a_switch_names_functions_that_exist(made_up, effect, record):
+def test_every_rung_shows_a_diff_or_the_functions_that_it_chooses(made_up, effect, record):
     assert len(chosen_today(record)) == len(record.chooses)
     scene = next(name for name, scene in SCENES.items() if scene.effect == effect)
     run = made_up.run(**sources.describe([(effect, record.name), (effect, record.parent)]))
     found = listing(run, record.name, Workload.of(scene).name)
     assert len(found.excerpts) == len(record.chooses)
+    assert found.excerpts or found.diff, "name the functions that it chooses in its record"
 
 
 @pytest.mark.parametrize(

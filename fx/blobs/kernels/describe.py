@@ -7,6 +7,12 @@ from fx.blobs.features import WHOLE_PIXELS
 from fx.core.implementation import Implementation
 
 EVERY_CHARGE = "every charge at every pixel"
+#: By backend, the functions that a stride of 2 chooses.
+INTERPOLATING = {
+    "python": ("PythonKernel.fill", "PythonKernel.interpolate"),
+    "numpy": ("NumpyKernel.fill", "interpolate"),
+    "cython": ("fx/blobs/kernels/rows/row_kernel.pyx:interpolate_strip",),
+}
 
 record = partial(Implementation, algorithm=EVERY_CHARGE, features=WHOLE_PIXELS)
 
@@ -23,6 +29,6 @@ def with_interpolation(exact: Implementation) -> list[Implementation]:
         parent=exact.name,
         change="Compute even rows and columns only, and interpolate between them.",
         idea="interpolation",
-        chooses=(),
+        chooses=INTERPOLATING[exact.backend],
     )
     return [exact, child]

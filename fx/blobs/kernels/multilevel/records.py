@@ -33,6 +33,7 @@ RECORDS = [
         kernel=numpy_fft.Convolution,
         backend="numpy",
         algorithm="convolution by FFT",
+        idea="algorithm",
         source=Path(numpy_fft.__file__),
         parent="numpy-direct",
         change="Add up all the charges at once with a Fourier transform, however many there are.",

@@ -42,6 +42,7 @@ RECORDS = [
             summary="a float table indexed by abs(dy) and abs(dx)",
             parent="cython-direct",
             change="Look 1/r up in a table, with the loop over pixels already innermost.",
+            idea="table",
         )
     ),
     _tuned(
