@@ -97,11 +97,11 @@ class SetupForFind:
     def run(**options):
         environments = Setup.run(**options)
         for env in environments:
-            env.install_project = suppress_failure(env.install_project)
+            env.install_project = _going_on_after_failure(env.install_project)
         return environments
 
 
-def suppress_failure(install):
+def _going_on_after_failure(install):
     def try_to_install(*arguments):
         with suppress(ProcessError):  # asv has shown it, and has uninstalled the commit before.
             install(*arguments)
@@ -176,21 +176,20 @@ class Survey:
             self.earlier |= zip(_cells(benchmarks[name]), samples, strict=True)
 
     def run_round(self):
+        if self.processes and not self._worth_repeating():
+            return
+        log.info("Timing again" if self.processes else "Verifying and measuring")
+        log.flush()
         is_counted = self.options.get("quick") or "rounds" in self.options
         for _ in range(1 if is_counted else PROCESSES_PER_ROUND):
             start = perf_counter()
-            if not self.processes or self._worth_repeating():
-                self._run_process()
-            if perf_counter() - start > QUICK_SECONDS:
+            self._run_process()
+            if perf_counter() - start > QUICK_SECONDS or not self._worth_repeating():
                 break
 
     def _run_process(self):
         """The first judges the frames that it times, and takes the figures that never vary."""
         is_first = not self.processes
-        if is_first:
-            log.info("Verifying and measuring")
-        log.add(".")
-        log.flush()
         with ExitStack() as stack, terminal.progress() as progress:
             worker = self._start(stack)
             if is_first:

@@ -59,18 +59,6 @@ class ResultsFile(Struct, kw_only=True):
             (float(row.get("started_at") or 0) for row in self.benchmarks().values()), default=0
         )
 
-    def drop_outdated(self, definitions: dict[str, Any]) -> list[str]:
-        """Remove and name the benchmarks whose version is not that in benchmarks.json."""
-        outdated = [
-            name
-            for name, row in self.benchmarks().items()
-            if name in definitions
-            and row.get("version") not in (None, definitions[name]["version"])
-        ]
-        for name in outdated:
-            del self.results[name]
-        return outdated
-
     def run(self, about: Run | None) -> Run:
         reasons = {found.case: found.failure for found in about.measurements} if about else {}
         versions: dict[str, int] = {}

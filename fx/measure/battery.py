@@ -2,15 +2,19 @@
 
 import math
 from functools import cache
+from typing import TYPE_CHECKING
 
 from fx.core.implementation import Implementation
-from fx.core.judge import Check, Frame, Judge, Shot, Wrong
+from fx.core.judge import Frame, Judge, Shot, Wrong
 from fx.measure import failures
 from fx.measure.referee import Referee
 from fx.measure.script import Screen
 from fx.measure.workloads import AUTO, Workload
 from fx.registry import KINDS
 from fx.scenery import SCENES
+
+if TYPE_CHECKING:  # Release 0.3, which this also runs on, has another name for it.
+    from fx.core.judge import Check
 
 #: A size and a count at which even pure Python has time for a whole run of consecutive frames.
 SMALL_SIZE, SMALL_COUNT = (40, 25), 60

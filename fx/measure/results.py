@@ -64,7 +64,6 @@ class Entrant(Struct, frozen=True, kw_only=True):
     #: The file that holds its loop, from "fx/" on unless it is a plugin, and a hash of its text.
     source: str
     digest: str
-    fingerprint: str = ""
     plugin: bool = False
 
 

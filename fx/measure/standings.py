@@ -8,8 +8,7 @@ from msgspec.structs import replace
 from fx import units
 from fx.measure import sources, statistics
 from fx.measure.results import Entrant, Measurement, Run
-from fx.measure.workloads import AUTO, FLOOR
-from fx.measure.workloads import PEERS as PEERS
+from fx.measure.workloads import AUTO, FLOOR, PEERS
 from fx.registry import KINDS
 from fx.scenery import SCENES
 

@@ -8,7 +8,8 @@ from itertools import permutations
 from fx import units
 from fx.core.implementation import Idea
 from fx.measure.results import Entrant
-from fx.measure.standings import PEERS, Standings, Timing
+from fx.measure.standings import Standings, Timing
+from fx.measure.workloads import PEERS
 from fx.report.blocks import CACHES, Cell, Row, Table, counted, link, listed, ratio, slug, versus
 from fx.report.listings import changed_switches
 from fx.report.sources import installed

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from fx import units
 from fx.measure import statistics
 from fx.measure.results import Commit, Measurement, Run
-from fx.measure.standings import PEERS, Standings
-from fx.measure.workloads import AUTO, FLOOR
+from fx.measure.standings import Standings
+from fx.measure.workloads import AUTO, FLOOR, PEERS
 
 #: Runs whose baselines moved by more than this ratio get a note.
 NOTABLE_DRIFT = 1.05

@@ -9,8 +9,8 @@ from functools import lru_cache
 
 from fx import units
 from fx.measure.results import Entrant
-from fx.measure.standings import PEERS, Rung, Standings, Timing
-from fx.measure.workloads import AUTO, FLOOR
+from fx.measure.standings import Rung, Standings, Timing
+from fx.measure.workloads import AUTO, FLOOR, PEERS
 from fx.report.blocks import (
     CACHES,
     Cell,

@@ -11,8 +11,8 @@ from PIL import Image
 
 from fx.core.effect import Effect
 from fx.core.judge import ERROR_COLORS, Frame
-from fx.measure.standings import PEERS, Standings
-from fx.measure.workloads import AUTO, SUITE, Workload
+from fx.measure.standings import Standings
+from fx.measure.workloads import AUTO, PEERS, SUITE, Workload
 from fx.report.blocks import Cell, Row, Table
 from fx.report.subjects import Subject, describe_error, parsed
 from fx.scenery import SCENES

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from fx import units
-from fx.measure.standings import PEERS, Standings
-from fx.measure.workloads import AUTO, FLOOR
+from fx.measure.standings import Standings
+from fx.measure.workloads import AUTO, FLOOR, PEERS
 from fx.report.blocks import CACHES, Cell, Row, Table, timed, versus
 from fx.report.subjects import Subject, best_of_ours, best_peer, describe_error, featured, named
 

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from fx.measure.standings import PEERS, Standings, effect_of
-from fx.measure.workloads import AUTO, FLOOR, QUICK, SUITE, Workload
+from fx.measure.standings import Standings, effect_of
+from fx.measure.workloads import AUTO, FLOOR, PEERS, QUICK, SUITE, Workload
 from fx.registry import KINDS
 from fx.report.blocks import Cell, counted, link
 from fx.scenery import SCENES

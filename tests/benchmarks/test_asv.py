@@ -8,8 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from fx.measure import git, worker
 from fx.report import history, load
 
 ROOT = Path(__file__).parents[2]
@@ -69,11 +71,31 @@ def test_every_implementation_meets_its_parent(plan):
     assert apart == []
 
 
-def test_every_scene_is_timed_in_each_way_and_nothing_twice(plan):
-    for metric in "time_frame", "time_game", "time_cold":
+def test_every_scene_is_timed_warm_and_cold_and_nothing_twice(plan):
+    for metric in "time_frame", "time_cold":
         scenes = {cell[1].split()[0] for cell in plan["cells"] if cell[0].endswith(metric)}
         assert scenes >= set(plan["scenes"])
     assert len({tuple(cell[:3]) for cell in plan["cells"]}) == len(plan["cells"])
+
+
+def test_the_headline_workloads_have_a_games_frame(plan):
+    timed = {(cell[1].split(" v")[0], cell[2]) for cell in plan["cells"] if "time_game" in cell[0]}
+    assert timed >= {(CLASSIC, "auto"), ("fountain 320x200 n=10000", "auto")}
+
+
+def test_the_suite_asks_of_fx_only_what_release_0_3_has():
+    """Or a history could not cross it. Building that commit would take minutes."""
+    try:
+        released = git.ask(ROOT, "ls-tree", "-r", "--name-only", "9c6f2c7", "fx").split()
+    except git.GitError:
+        pytest.skip("needs the repository's history")
+    ours = [path for path in (ROOT / "fx" / "measure").glob("*.py") if path.stem != "fblits"]
+    text = "".join(path.read_text("utf-8") for path in [*ours, *ROOT.glob("benchmarks/*.py")])
+    for module, names in set(re.findall(r"^from (fx\.(?!measure)\S+) import (.*)", text, re.M)):
+        stem = worker.MEASURED.get(module, module).replace(".", "/")
+        (file,) = {f"{stem}.py", f"{stem}.pyx", f"{stem}/__init__.py"}.intersection(released)
+        words = re.findall(r"\w+", git.ask(ROOT, "show", f"9c6f2c7:{file}"))
+        assert set(names.split(", ")) <= set(words), module
 
 
 def test_the_line_up_names_real_workloads(plan):
@@ -151,7 +173,7 @@ def test_a_run_keeps_a_sample_per_process_and_says_why_a_case_failed(project):
     assert run.machine["compiler"] and not run.complete
     entrants = run.entrants["blobs"]
     assert entrants["cython-fixed"].digest
-    assert load.measured_source(run, entrants["my-wrong"]) == (PLUGIN, True)
+    assert run.sources[entrants["my-wrong"].source] == PLUGIN
 
 
 def test_a_run_is_brief_and_leaves_tracked_files_alone(project):
@@ -212,3 +234,21 @@ def test_a_machine_never_takes_the_stored_ones_name(tmp_path, asv_plugin):
     (tmp_path / "box").mkdir()
     asv_plugin.name_machine()
     assert asv_plugin.Machine.get_unique_machine_name() == "box-local"
+
+
+@pytest.mark.parametrize(("slowdown", "least", "most"), [(1, 0, 0.01), (1.15, 0.9, 1)])
+def test_asv_continuous_has_enough_samples_of_a_few_cases(asv_plugin, slowdown, least, most):
+    """By asv's own rule, where processes vary by 2%, and one in 25 is a third slower."""
+    from asv.commands.compare import _is_result_better
+    from asv_runner.statistics import compute_stats
+
+    def result(factor):
+        count = 5 * asv_plugin.PROCESSES_PER_ROUND
+        noise = rng.lognormal(0, 0.02, count) * np.where(rng.random(count) < 0.04, 1.32, 1)
+        value, stats = compute_stats(samples := list(factor * noise), 1)
+        return value, (stats, samples)
+
+    rng = np.random.default_rng(0)
+    pairs = [(*result(1), *result(slowdown)) for _ in range(200)]
+    flagged = [_is_result_better(a, b, of_a, of_b, 1.1) for a, of_a, b, of_b in pairs]
+    assert least <= np.mean(flagged) <= most
