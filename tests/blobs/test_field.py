@@ -1,6 +1,7 @@
 """What `Blobs` adds to its kernels: the camera, alpha in truecolor, and copies."""
 
 import copy
+import itertools
 import pickle
 import sys
 
@@ -111,7 +112,7 @@ def test_ctrl_c_leaves_blobs_that_draw_as_their_copy_does(impl):
         drawn(blobs, [4])
         drawn(blobs, [4])
 
-    for lines in range(0, 10_000, 3):
+    for lines in itertools.count():
         blobs = fx.Blobs(SIZE, POSITIONS[:2], 400, COLORS[:2], impl=impl)
         if not interrupted(change, lines):
             break
