@@ -560,7 +560,7 @@ class Particles(Effect):
         with self._lock:
             # A step of no time puts emitters where they are without a trail, and forgets the hits.
             for dt in (0.0, *[1.0] * int(whole_seconds), rest, 0.0):
-                self._simulation.step(dt)
+                self.step(dt)
 
     def draw(self, target: Target, offset: arguments.Pair = (0, 0), zoom: float = 1) -> None:
         """Draw over what is there.

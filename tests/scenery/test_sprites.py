@@ -46,3 +46,10 @@ def test_two_threads_step_the_fireworks_as_one_does():
     for dt in steps:
         alone.step(dt)
     np.testing.assert_array_equal(shared.positions, alone.positions)
+
+
+def test_warming_up_launches_fireworks():
+    warmed, stepped = (fx.create("fireworks", size=SIZE, count=60) for _ in range(2))
+    warmed.warm_up(0.9)
+    stepped.step(0.9)
+    assert len(warmed) == len(stepped) > 0
