@@ -6,6 +6,7 @@ from fx.particles.looks.hashing cimport Table
 cdef struct Cache:
     # One look's frames. All zeros is an empty cache.
     Table frames
+    void *shortcuts  # an index of those, in the cache's memory
     void *newest  # Each block of memory starts with a pointer to the one before.
     Py_ssize_t nbytes
     # The caches that hold anything are in a linked list.
@@ -17,6 +18,6 @@ cdef void *allocate(Cache *cache, Py_ssize_t size) except NULL
 cdef int keep(Cache *cache, uint64_t key, void *frame) except -1
 cdef void empty_cache(Cache *cache) noexcept
 cdef bint has_room(Py_ssize_t size) noexcept
-cdef int begin_draw() noexcept
+cdef void begin_draw() noexcept
 cdef void end_draw(double pixels) noexcept
 cdef object cache_lock()

@@ -20,7 +20,7 @@ cdef enum:
 cdef Py_ssize_t budget = 48 << 20, used = 0
 cdef bint full = False
 cdef double pixels_drawn = 0
-cdef int draws_running = 0, emptyings = 0
+cdef int draws_running = 0
 cdef Cache *first = NULL
 cdef object lock = object()
 
@@ -83,6 +83,7 @@ cdef void empty_cache(Cache *cache) noexcept:
         cache.newest = block[0]
         PyMem_RawFree(block)
     empty_table(&cache.frames)
+    cache.shortcuts = NULL
     charge(cache, -cache.nbytes)
     if cache.next != NULL:
         cache.next.previous = cache.previous
@@ -92,20 +93,16 @@ cdef void empty_cache(Cache *cache) noexcept:
         first = cache.next
 
 
-cdef int begin_draw() noexcept:
-    """No frame is freed until `end_draw`, except with its look.
-
-    Return how many times the caches have been emptied.
-    """
-    global draws_running, emptyings, full, pixels_drawn
+cdef void begin_draw() noexcept:
+    """No frame is freed until `end_draw`, except with its look."""
+    global draws_running, full, pixels_drawn
     # Frames that are not kept still take a little memory each, beyond the budget.
     cdef bint overdrawn = used > budget + budget // LARGEST_SHARE
     if not draws_running and (overdrawn or full and pixels_drawn > PIXELS_PER_REFILL * budget):
         while first != NULL:
             empty_cache(first)
-        full, pixels_drawn, emptyings = False, 0, emptyings + 1
+        full, pixels_drawn = False, 0
     draws_running += 1
-    return emptyings
 
 
 cdef void end_draw(double pixels) noexcept:

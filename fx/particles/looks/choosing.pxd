@@ -21,13 +21,13 @@ cdef struct Placed:
 
 
 cdef struct Choice:
-    Step *step
+    const Step *step
     uint32_t side  # in pixels, or 0 if nothing shows
     uint32_t angle  # clockwise, in 2**-ANGLE_BITS of a circle
 
 
-cdef inline Step *step_at(const Appearance *look, uint32_t age) noexcept nogil:
-    return &look.steps[<uint64_t>age * look.step_count >> 32]
+cdef inline uint32_t step_number(const Appearance *look, uint32_t age) noexcept nogil:
+    return <uint64_t>age * look.step_count >> 32
 
 
 cdef inline Choice choose(
@@ -35,7 +35,7 @@ cdef inline Choice choose(
 ) noexcept nogil:
     """`turned` and `scaled` say whether the batch has angles and scales."""
     cdef Choice choice
-    choice.step = step_at(look, batch.age[i])
+    choice.step = &look.steps[step_number(look, batch.age[i])]
     cdef float scale = look.least_scale, half = 0.5
     if scaled:
         scale += <float>(batch.scale[i] >> look.scale_shift) * look.scale_step
@@ -46,10 +46,14 @@ cdef inline Choice choose(
     return choice
 
 
+cdef inline int angle_shift(const Appearance *look, int side) noexcept nogil:
+    """How many of an angle's 16 bits are rounded away."""
+    return 16 - turn_bits(min(<float>side, look.detail)) if look.detail else 16
+
+
 cdef inline uint32_t rounded_angle(const Appearance *look, uint16_t angle, int side) noexcept nogil:
-    cdef uint32_t unit = 1 << 16 >> turn_bits(min(<float>side, look.detail))
-    cdef uint16_t nearest = (angle + unit // 2) & -unit
-    return (nearest >> 16 - ANGLE_BITS) * (look.detail > 0)
+    cdef uint32_t unit = 1 << angle_shift(look, side)
+    return <uint16_t>((angle + unit // 2) & -unit) >> 16 - ANGLE_BITS
 
 
 cdef inline bint may_show(Choice choice, int x, int y, int width, int height) noexcept nogil:

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport uint16_t, uint32_t, uint64_t
+from libc.stdint cimport uint16_t, uint32_t
 
 from fx.particles.looks.cache cimport Cache
 from fx.particles.looks.texture cimport Mipmap
@@ -16,14 +16,11 @@ cdef struct Step:
     uint32_t tint  # premultiplied 0xAARRGGBB
     uint16_t image
     uint16_t since  # the first step that has this image and this tint
-    # The tuned painter's shortcut to the step's unturned frame, and what it was found under.
-    const void *frame
-    uint64_t stamp
 
 
 cdef struct Appearance:
     # All that drawing needs of a look.
-    Step *steps
+    const Step *steps
     uint32_t step_count
     float least_scale, scale_step
     int scale_shift  # from a particle's random byte to its number of scale steps
@@ -40,6 +37,7 @@ cdef struct Appearance:
     float least_spin, spin_step  # in circles over a life. A particle has 0 to 255 steps.
     uint16_t start_mask  # the bits that a random starting angle may have
     bint spins, aligns
+    bint turns  # whether it does either, or has been drawn at an angle. No pixel depends on it.
 
 
 @cython.final
@@ -53,7 +51,7 @@ cdef class Timeline:
     cdef int make_steps(
         self, const double[:, ::1] colors, const double[::1] sizes, int count
     ) except -1
-    cdef void estimate_frames(self, int scales, int starts) noexcept
+    cdef void estimate_frames(self, int starts) noexcept
 
 
 cdef inline int turn_bits(float side) noexcept nogil:

@@ -21,6 +21,7 @@ from fx.particles.looks.texture cimport Mipmap, Texture
 cdef enum:
     TINT_LEVELS = 4  # that a step may change a colour by
     MOTION_LEVELS = 8  # that a soft image may change by, if its next frame is over a pixel away
+    MARGIN = 2  # pixels that soft edges and padding add to a side, on average
     USUAL_STEPS = 64
     MOST_TINT_STEPS = 256
     MOST_SIZE_STEPS = 4096
@@ -92,15 +93,15 @@ cdef class Timeline:
         if pivot == (0.5, 0.5) and all([texture.image in ROUND_SHAPES for texture in textures]):
             look.detail, spin, align = 0, (0, 0), False
         look.least_spin, look.spin_step = spin[0] / 360, (spin[1] - spin[0]) / 360 / 255
-        look.spins, look.aligns = any(spin), align
+        look.spins, look.aligns, look.turns = any(spin), align, any(spin) or align
         # An aligned sprite moves whenever it turns, so half a pixel's shift does not show.
         look.snaps = align and not look.spins
 
         # What multiplies the number of frames comes in fewer kinds, so that frames are reused.
         cdef bint many_frames = align or look.spin_step or scale[0] < scale[1]
-        look.scale_shift = 4 if look.spins or align else 3
-        cdef int scales = 256 >> look.scale_shift
-        look.least_scale, look.scale_step = scale[0], (scale[1] - scale[0]) / (scales - 1)
+        look.scale_shift = 8 if scale[0] == scale[1] else 4 if look.spins or align else 3
+        look.least_scale = scale[0]
+        look.scale_step = (scale[1] - scale[0]) / max(255 >> look.scale_shift, 1)
         if steps is None:
             tint_steps = math.ceil(steepest_tint(stops) / TINT_LEVELS) + 1
             steps = min(tint_steps, USUAL_STEPS if many_frames else MOST_TINT_STEPS)
@@ -111,7 +112,7 @@ cdef class Timeline:
         if many_frames or not (look.grows or len(stops) > 1):
             starts = 1 << 16
         look.start_mask = -((1 << 16) // starts)
-        self.estimate_frames(scales if look.scale_step else 1, starts)
+        self.estimate_frames(starts)
 
     def __dealloc__(self):
         with cython.critical_section(cache_lock()):
@@ -141,25 +142,27 @@ cdef class Timeline:
         look.steps, look.step_count = steps, count
         return 0
 
-    cdef void estimate_frames(self, int scales, int starts) noexcept:
+    cdef void estimate_frames(self, int starts) noexcept:
         cdef Appearance *look = &self.appearance
+        cdef int scales = 256 >> look.scale_shift
         cdef double scale = look.least_scale + look.scale_step * (scales - 1) / 2
         cdef double angles = 1 << turn_bits(min(self.largest, look.detail))
-        cdef double side, before = 0, frames = 0, untinted_frames = len(self.textures), pixels = 0
+        cdef double side, factor, before = 0
+        cdef double frames = 0, untinted_frames = len(self.textures), pixels = 0
         cdef const Mipmap *image
         cdef Py_ssize_t n
         for n in range(look.step_count):
             side, image = <int>(look.steps[n].size * scale + 0.5), look.images[look.steps[n].image]
             if look.steps[n].since == n or side != before:
                 frames += 1
-                pixels += (side / look.longest) ** 2 * image.width * image.height
+                factor = side / look.longest
+                pixels += (image.width * factor + MARGIN) * (image.height * factor + MARGIN)
             untinted_frames += n and side != before
             before = side
         look.many_tints = frames > 2 * untinted_frames
         if look.spins:
             angles = min(angles, starts * (1 + angles * fabs(look.least_spin) / max(frames, 1)))
-        look.baked_pixels[1] = pixels * scales * angles
-        look.baked_pixels[0] = pixels * scales * (angles if look.spins or look.aligns else 1)
+        look.baked_pixels[0], look.baked_pixels[1] = pixels * scales, pixels * scales * angles
 
 
 cdef double interpolated(const double *stops, int stride, int count, double age) noexcept:

@@ -34,10 +34,10 @@ cdef enum:
 
 
 cdef struct Policy:
-    uint64_t stamp  # differs whenever a step's frame may: by zoom, by forms, or in an emptied cache
+    int switches  # the painter's, a bit each
     # A form by blend, and by whether a look has few frames, many, or too many to tint.
     uint8_t forms[3][3]
-    float most_folded, most_tinted  # at this zoom
+    float most_folded, most_tinted  # pixels
 
 
 cdef struct SampledFrame:
@@ -47,19 +47,19 @@ cdef struct SampledFrame:
     int uses
 
 
-cdef inline Form form_for(const Policy *policy, const Appearance *look, Choice choice) noexcept:
-    cdef float pixels = look.baked_pixels[choice.angle != 0]
+cdef inline Form form_for(const Policy *policy, const Appearance *look) noexcept:
+    cdef float pixels = look.baked_pixels[look.turns]
     cdef bint too_many = (pixels > policy.most_tinted) & look.many_tints
     cdef int tier = (pixels > policy.most_folded) + too_many
     return <Form>policy.forms[<int>look.blend][tier]
 
 
-cdef inline const Frame *frame_for(
-    const Policy *policy, Appearance *look, Choice choice
-) except NULL:
-    cdef Form form = form_for(policy, look, choice)
-    cdef bint tinted = SAMPLED < form < UNTINTED_ADDED
-    cdef uint64_t key = <uint64_t>form << KEY_BITS | frame_key(choice, tinted)
+cdef inline uint64_t key_for(Form form, Choice choice) noexcept:
+    return <uint64_t>form << KEY_BITS | frame_key(choice, SAMPLED < form < UNTINTED_ADDED)
+
+
+cdef inline const Frame *frame_for(Appearance *look, Choice choice, Form form) except NULL:
+    cdef uint64_t key = key_for(form, choice)
     cdef Frame *frame = <Frame *>find(&look.cache.frames, key)
     if frame != NULL and frame.form == form:
         return frame

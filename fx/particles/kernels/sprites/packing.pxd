@@ -4,6 +4,7 @@ from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
 from fx.particles.kernels.sprites.runs cimport (
+    ADDED,
     CACHE_LINE,
     FOLDED,
     LONGEST_RUN,
@@ -21,6 +22,7 @@ from fx.particles.looks.sampling cimport Box, Pose, render, through_word, tint_w
 
 cdef enum:
     RUN_OVERHEAD = 2  # what starting a run costs, in pixels
+    ADDED_RUN_OVERHEAD = 8
     SHORTEST_RUN = 4
     WIDE = 64  # pixels, from which the longest runs are always best
 
@@ -54,7 +56,7 @@ cdef inline Frame *packed(
 
 cdef inline Frame *cut(Cache *cache, const Picture *picture, Form form) except NULL:
     cdef Box box = picture.box
-    cdef int x, y, length = best_length(picture)
+    cdef int x, y, length = best_length(picture, form)
     cdef Py_ssize_t run = 0, runs = count_runs(picture, length)
     cdef Py_ssize_t stride = 4 * length * bytes_per_byte(form)
     cdef Py_ssize_t head = sizeof(Frame) + 4 * (box.height + 1) + runs * sizeof(Spot)
@@ -77,11 +79,12 @@ cdef inline Frame *cut(Cache *cache, const Picture *picture, Form form) except N
     return frame
 
 
-cdef inline int best_length(const Picture *picture) noexcept:
+cdef inline int best_length(const Picture *picture, Form form) noexcept:
     cdef int length = LONGEST_RUN, best = LONGEST_RUN
+    cdef int overhead = ADDED_RUN_OVERHEAD if form == ADDED else RUN_OVERHEAD
     cdef Py_ssize_t cost, least = 1 << 30
     while length and picture.box.width < WIDE:
-        cost = count_runs(picture, length) * (length + RUN_OVERHEAD)
+        cost = count_runs(picture, length) * (length + overhead)
         if cost < least:
             least, best = cost, length
         length -= SHORTEST_RUN

@@ -13,6 +13,7 @@ from fx.core.compiler cimport always_inline_void
 from fx.core.threads cimport ThreadLimit
 from fx.particles.kernels.sprites.caching cimport MOST_FOLDED, MOST_TINTED, Policy, blend_sampled
 from fx.particles.kernels.sprites.fetching cimport Stream, fetch_head, fetch_share
+from fx.particles.kernels.sprites.finding cimport finder_for
 from fx.particles.kernels.sprites.runs cimport (
     ADDED,
     CACHE_LINE,
@@ -57,7 +58,7 @@ from fx.particles.looks.table cimport PLAIN, Batch, Sprites
 from fx.particles.looks.timeline cimport ADD, ALPHA, OVERWRITE, Appearance
 
 cdef enum:
-    BAND_BYTES = 250_000  # two bands and the frames fit a second-level cache
+    BAND_BYTES = 330_000  # two bands and the frames fit a second-level cache
     LEAST_BAND_SHIFT = 3
     ONE_BAND_SHIFT = 13  # No canvas has more rows.
     BANDS_PER_THREAD = 8  # so that threads finish together although some bands are busier
@@ -101,7 +102,8 @@ cdef class Bands:
     ):
         self.thread_limit, self.prefetching, self.unsplit = thread_limit, prefetch, unsplit
         self.area, self.stages = 256, bytearray()
-        self.policy.stamp = <uint64_t>(sampled | folded << 1 | compact << 2 | late_tint << 3) << 32
+        self.policy.most_folded, self.policy.most_tinted = MOST_FOLDED, MOST_TINTED
+        self.policy.switches = sampled | folded << 1 | compact << 2 | late_tint << 3
         if not sampled:
             self.choose_forms(folded, compact, late_tint)
 
@@ -123,19 +125,18 @@ cdef class Bands:
 
     def draw(self, Canvas canvas not None, Sprites sprites not None):
         cdef Job job
-        job.pixels, job.policy, job.zoom = canvas.pixels, self.policy, sprites.zoom
-        job.policy.most_folded = MOST_FOLDED / (job.zoom * job.zoom)
-        job.policy.most_tinted = MOST_TINTED / (job.zoom * job.zoom)
-        job.looks = <Appearance **>sprites.looks.appearances
-        job.overwrites = job.looks[PLAIN].blend == OVERWRITE
-        job.turned, job.scaled = sprites.turned, sprites.scaled
+        job.pixels = canvas.pixels
+        job.finder = finder_for(self.policy, sprites.zoom, sprites.turned, sprites.scaled)
+        job.finder.looks = <Appearance **>sprites.looks.appearances
+        job.finder.width, job.finder.height = job.pixels.width, job.pixels.height
+        job.overwrites = job.finder.looks[PLAIN].blend == OVERWRITE
         job.listed = job.area = job.widest = 0
         self.choose_bands(&job, sprites.count * (self.area + SPRITE_OVERHEAD))
         job.unsplit = self.unsplit and job.threads == 1 and never_staged(&job.pixels)
         lock = cache_lock()
         try:
             with cython.critical_section(lock):
-                job.policy.stamp |= <uint64_t>begin_draw() << 36 | (<uint32_t *>&job.zoom)[0]
+                begin_draw()
                 list_sprites(&job, sprites)
             if job.listed:
                 self.area = job.area / <double>job.listed
