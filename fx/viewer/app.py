@@ -14,10 +14,10 @@ from fx.files import replacing
 from fx.measure import workloads
 from fx.scenery import SCENES
 from fx.viewer import layout
-from fx.viewer.ladder import able
+from fx.viewer.ladder import runnable
 from fx.viewer.painter import BACKGROUND, Painter
 from fx.viewer.pane import Snapshot
-from fx.viewer.stage import Cast
+from fx.viewer.runner import Setup
 from fx.viewer.state import MOST_PANES, State, showcase
 from fx.viewer.worker import Worker
 
@@ -26,25 +26,25 @@ CAPTURE_FRAMES = 120
 #: A GIF counts in hundredths of a second, so every third frame lasts exactly five.
 RECORD_EVERY, RECORD_MILLISECONDS = 3, 50
 SMALLEST_WINDOW = 320, 200
-UNSEEN_DRIVERS = ("dummy", "offscreen")
+HEADLESS_DRIVERS = ("dummy", "offscreen")
 
 
 class Viewer:
-    def __init__(self, cast: Cast, mode: str = "grid") -> None:
+    def __init__(self, setup: Setup, mode: str = "grid") -> None:
         pygame.font.init()
-        self.seen = pygame.display.get_driver() not in UNSEEN_DRIVERS
-        desktop = pygame.display.get_desktop_sizes()[0] if self.seen else (1920, 1080)
-        size = layout.best_window(desktop, cast.workload.size, len(cast.impls))
+        self.visible = pygame.display.get_driver() not in HEADLESS_DRIVERS
+        desktop = pygame.display.get_desktop_sizes()[0] if self.visible else (1920, 1080)
+        size = layout.best_window(desktop, setup.workload.size, len(setup.impls))
         if pygame.display.get_driver() == "x11":
             # X11 shows pixels directly. By way of OpenGL, with no GPU, it takes half the frame.
             os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
         self.window = pygame.Window("fx view", size, resizable=True)
         self.window.minimum_size = SMALLEST_WINDOW
         pygame.key.set_repeat(350, 40)
-        self.state = State(cast, size, mode)
+        self.state = State(setup, size, mode)
         self.snapshots: list[Snapshot] = []
         self._painter, self._clock = Painter(), pygame.Clock()
-        self._worker = Worker(self.state.cast)
+        self._worker = Worker(self.state.setup)
         self._job: Future[list[Snapshot]] | None = None
         self._repaint()
 
@@ -53,19 +53,19 @@ class Viewer:
         events = pygame.event.get()
         for event in events:
             self._handle(event)
-        if self.state.cast != self._worker.cast:
+        if self.state.setup != self._worker.setup:
             self._worker.abandon()
-            self._worker, self._job, self.snapshots = Worker(self.state.cast), None, []
+            self._worker, self._job, self.snapshots = Worker(self.state.setup), None, []
             self.state.running = ()
-        if self._job is None and (cue := self.state.next_cue()):
-            self._job = self._worker.submit(cue)
+        if self._job is None and (frame_input := self.state.next_input()):
+            self._job = self._worker.submit(frame_input)
         arrived = self._job is not None and bool(wait([self._job], 0.04).done)
         if self._job and arrived:
             self.snapshots, self._job = self._job.result(), None
             self.state.running = tuple(snapshot.record.name for snapshot in self.snapshots)
         if arrived or events:
             self._repaint()
-        if self._job is None and (self.seen or not arrived):
+        if self._job is None and (self.visible or not arrived):
             self._clock.tick(60)
         return arrived
 
@@ -86,7 +86,7 @@ class Viewer:
 
     def _repaint(self) -> None:
         screen = self.window.get_surface()
-        size = self.state.window = layout.page_for(screen.size, len(self.state.cast.impls))
+        size = self.state.window = layout.page_for(screen.size, len(self.state.setup.impls))
         page = screen if size == screen.size else pygame.Surface(size, 0, 32)
         self._painter.paint(page, self.state, self.snapshots)
         if page is not screen:
@@ -112,14 +112,14 @@ class Viewer:
                 self.state.mouse_move(self._on_page(event.pos))
 
 
-def choose_cast(
+def choose_setup(
     scene: str | None,
     patterns: Sequence[str],
     plugged_in: Sequence[str],
     size: layout.Size | None,
     count: int | None,
     threads: int,
-) -> Cast:
+) -> Setup:
     """With no scene, it is the first that all the implementations can run."""
     if patterns:
         workloads.enter_peers(patterns)
@@ -127,10 +127,10 @@ def choose_cast(
     named = [set(registry.select([name], known)) for name in patterns or plugged_in]
 
     def suits(scene: str) -> bool:
-        return all(names & {"auto", *able(workloads.Workload.of(scene))} for names in named)
+        return all(names & {"auto", *runnable(workloads.Workload.of(scene))} for names in named)
 
     workload = workloads.Workload.of(scene or next(filter(suits, SCENES), "blobs"), size, count)
-    valid = [*able(workload), "auto"]
+    valid = [*runnable(workload), "auto"]
     for name in patterns:
         if record := workload.kind.catalog.get(name):
             record.require(sorted(SCENES[workload.scene].features), workload.kind.catalog)
@@ -140,22 +140,22 @@ def choose_cast(
         impls = [*own[: MOST_PANES - 1], "auto"] if own else list(showcase(workload))
     if len(impls) > MOST_PANES:
         raise ValueError(f"--impl names {len(impls)} panes, and the most is {MOST_PANES}")
-    return Cast(workload, tuple(impls), threads)
+    return Setup(workload, tuple(impls), threads)
 
 
 def view(
-    cast: Cast, mode: str, frames: int | None, screenshot: Path | None, record: Path | None
+    setup: Setup, mode: str, frames: int | None, screenshot: Path | None, record: Path | None
 ) -> None:
     if frames is None and (screenshot or record):
         frames = CAPTURE_FRAMES
     with ExitStack() as stack:
-        _open_display(unseen_will_do=frames is not None)
+        _open_display(allow_headless=frames is not None)
         stack.callback(pygame.quit)
         inputs = plugins.loaded()
         still = screenshot and stack.enter_context(replacing(screenshot, inputs))
         inputs += [screenshot] if screenshot else []
         film = record and stack.enter_context(replacing(record, inputs))
-        viewer = Viewer(cast, mode)
+        viewer = Viewer(setup, mode)
         images: list[Image.Image] = []
         stack.callback(viewer.close)
 
@@ -176,11 +176,11 @@ def view(
             )
 
 
-def _open_display(unseen_will_do: bool) -> None:
+def _open_display(allow_headless: bool) -> None:
     advice = "add --screenshot FILE.png, --record FILE.gif or --frames N to run without one"
     try:
         pygame.display.init()
     except pygame.error as error:
         raise OSError(f"no display ({error}): set SDL_VIDEODRIVER=dummy and {advice}") from error
-    if pygame.display.get_driver() in UNSEEN_DRIVERS and not unseen_will_do:
+    if pygame.display.get_driver() in HEADLESS_DRIVERS and not allow_headless:
         raise OSError(f"no display to show a window on: {advice}")

@@ -45,7 +45,7 @@ def _named(suffix: str) -> Callable[[click.Context, click.Parameter, Path | None
 )
 @plugin_option
 def view(
-    mode: str, frames: int | None, screenshot: Path | None, record: Path | None, **cast: Any
+    mode: str, frames: int | None, screenshot: Path | None, record: Path | None, **setup: Any
 ) -> None:
     """Watch implementations side by side, each judged against the reference."""
     import pygame
@@ -57,4 +57,4 @@ def view(
         )
     from fx.viewer import app
 
-    app.view(app.choose_cast(**cast), mode, frames, screenshot, record)
+    app.view(app.choose_setup(**setup), mode, frames, screenshot, record)

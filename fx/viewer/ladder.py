@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fx.measure.workloads import FLOOR, Workload
 
 
-def able(workload: Workload) -> list[str]:
+def runnable(workload: Workload) -> list[str]:
     return [name for name in workload.entrants() if name != FLOOR]
 
 
@@ -15,13 +15,13 @@ def parent(workload: Workload, impl: str) -> str | None:
 
 def child(workload: Workload, impl: str) -> str | None:
     """Where the ladder forks, the rung that leads furthest."""
-    lines = [[name, *_ancestors(workload, name)] for name in able(workload)]
+    lines = [[name, *_ancestors(workload, name)] for name in runnable(workload)]
     below = [line[: line.index(impl)] for line in lines if impl in line[1:]]
     return max(below, key=len)[-1] if below else None
 
 
 def _ancestors(workload: Workload, impl: str) -> Iterator[str]:
-    catalog, names = workload.kind.catalog, able(workload)
+    catalog, names = workload.kind.catalog, runnable(workload)
     record = catalog.get(impl)
     while record := record and catalog.get(record.parent):
         if record.name in names:

@@ -65,7 +65,7 @@ class Painter:
 
     def _header(self) -> None:
         state, (width, height) = self.state, self.screen.size
-        middle, workload = layout.HEADER // 2 + 1, state.cast.workload
+        middle, workload = layout.HEADER // 2 + 1, state.setup.workload
         name = self._text(workload.scene, 26, TEXT, midleft=(layout.GAP, middle))
         facts = [f"{workload.size[0]}x{workload.size[1]}", f"count {workload.count:,}"]
         facts += [f"palette {state.palette}"] * bool(state.palette)
@@ -90,7 +90,7 @@ class Painter:
 
     def _title(self, number: int, rect: Rect) -> None:
         snapshot = self.snapshots[number] if self.snapshots else None
-        name = snapshot.record.name if snapshot else self.state.cast.impls[number]
+        name = snapshot.record.name if snapshot else self.state.setup.impls[number]
         if number == self.state.selected:
             self.screen.fill(ACCENT, (*rect.topleft, 3, rect.height))
         left = self._text(name, 21, TEXT, midleft=(rect.x + 10, rect.centery + 1))
@@ -100,7 +100,7 @@ class Painter:
         if verdict := snapshot.verdict:
             label, color = verdict.kind, VERDICT_COLORS[verdict.kind]
             if verdict.error:
-                label += f", {self.state.cast.workload.kind.describe_error(verdict.error)}"
+                label += f", {self.state.setup.workload.kind.describe_error(verdict.error)}"
         if self._render(label, 18, color).width > rect.right - left.right - 16:
             label = label.replace("within tolerance", "within")
         self._text(label, 18, color, midright=(rect.right - 10, rect.centery + 1))

@@ -8,8 +8,8 @@ from fx.measure.workloads import Workload
 from fx.scenery import SCENES
 from fx.scenery.touch import Point
 from fx.viewer import ladder, layout
-from fx.viewer.ladder import able
-from fx.viewer.stage import Cast, Cue
+from fx.viewer.ladder import runnable
+from fx.viewer.runner import FrameInput, Setup
 
 MOST_PANES = 6
 MODE_KEYS = {"g": "grid", "d": "difference", "w": "wipe", "t": "race"}
@@ -21,7 +21,7 @@ HELP = {
     "1 to 6, Tab": "select a pane",
     "I": "its next implementation (Shift: previous)",
     "[, ]": "its parent on the ladder, or the next rung",
-    "L": "it beside its parent, alone",
+    "L": "compare it with its parent",
     "Up, Down": "double or halve the count",
     "P": "next palette (Shift: previous)",
     "G, D, W, T": "grid, difference, wipe, race",
@@ -34,8 +34,8 @@ DIVIDER_GRIP = 14
 
 
 class State:
-    def __init__(self, cast: Cast, window: layout.Size, mode: str = "grid") -> None:
-        self.cast, self.window = cast, window
+    def __init__(self, setup: Setup, window: layout.Size, mode: str = "grid") -> None:
+        self.setup, self.window = setup, window
         self.open = True
         self.paused = self.magnifying = self.helping = False
         self.palette: str | None = None
@@ -55,7 +55,7 @@ class State:
     @property
     def shown(self) -> list[tuple[int, layout.Card]]:
         """The panes on screen, by number. A wipe shows the selected one and the next."""
-        count, frame = len(self.cast.impls), self.cast.workload.size
+        count, frame = len(self.setup.impls), self.setup.workload.size
         if self.mode == "wipe":
             pair = self.selected, (self.selected + 1) % count
             return list(zip(pair, layout.wipe_cards(self.window, frame), strict=True))
@@ -72,23 +72,23 @@ class State:
 
     def in_frame(self, card: layout.Card) -> Point:
         """The pointer, in the effect's pixels."""
-        (x, y), (width, height) = self.pointer, self.cast.workload.size
+        (x, y), (width, height) = self.pointer, self.setup.workload.size
         picture = card.picture
         return (x - picture.x) * width / picture.w, (y - picture.y) * height / picture.h
 
-    def next_cue(self) -> Cue | None:
+    def next_input(self) -> FrameInput | None:
         """None while there is nothing to compute."""
         ticks = int(not self.paused or self._steps > 0)
         if not (ticks or self._stale):
             return None
         dragged_to = self.in_frame(self._dragging) if self._dragging else None
-        cue = Cue(ticks, self.palette, tuple(self._clicks), dragged_to)
+        frame_input = FrameInput(ticks, self.palette, tuple(self._clicks), dragged_to)
         self._steps, self._stale, self._clicks = max(self._steps - 1, 0), False, []
-        return cue
+        return frame_input
 
     def press(self, key: str, shift: bool = False) -> None:
         """`key` is pygame's name for it."""
-        turn, cast = -1 if shift else 1, self.cast
+        turn, setup = -1 if shift else 1, self.setup
         match key:
             case "escape" if self.helping:
                 self.helping = False
@@ -100,28 +100,28 @@ class State:
                 self.paused = True
                 self._steps += 1
             case "r":
-                self.cast = replace(cast, take=cast.take + 1)
+                self.setup = replace(setup, restarts=setup.restarts + 1)
             case "s":
-                self._set_scene(_after(list(SCENES), cast.workload.scene, turn))
+                self._set_scene(_after(list(SCENES), setup.workload.scene, turn))
             case "tab":
-                self.selected = (self.selected + turn) % len(cast.impls)
-            case "1" | "2" | "3" | "4" | "5" | "6" if int(key) <= len(cast.impls):
+                self.selected = (self.selected + turn) % len(setup.impls)
+            case "1" | "2" | "3" | "4" | "5" | "6" if int(key) <= len(setup.impls):
                 self.selected = int(key) - 1
             case "i":
-                names = ["auto", *able(cast.workload)]
-                self._set_impl(_after(names, cast.impls[self.selected], turn))
+                names = ["auto", *runnable(setup.workload)]
+                self._set_impl(_after(names, setup.impls[self.selected], turn))
             case "[" | "]" | "page down" | "page up":
                 step = ladder.parent if key in ("[", "page down") else ladder.child
                 self._set_impl(
-                    step(cast.workload, self._selected_impl) or cast.impls[self.selected]
+                    step(setup.workload, self._selected_impl) or setup.impls[self.selected]
                 )
-            case "l" if parent := ladder.parent(cast.workload, self._selected_impl):
-                self.cast, self.selected = replace(cast, impls=(parent, self._selected_impl)), 1
+            case "l" if parent := ladder.parent(setup.workload, self._selected_impl):
+                self.setup, self.selected = replace(setup, impls=(parent, self._selected_impl)), 1
             case "up" | "down":
-                most = cast.workload.kind.most
-                count = cast.workload.count * 2 if key == "up" else cast.workload.count // 2
-                workload = replace(cast.workload, count=min(max(count, 1), most))
-                self.cast = replace(cast, workload=workload)
+                most = setup.workload.kind.most
+                count = setup.workload.count * 2 if key == "up" else setup.workload.count // 2
+                workload = replace(setup.workload, count=min(max(count, 1), most))
+                self.setup = replace(setup, workload=workload)
             case "p":
                 self.palette = _after([None, *palette.NAMES], self.palette, turn)
             case "g" | "d" | "w" | "t":
@@ -130,7 +130,7 @@ class State:
                 self.magnifying = not self.magnifying
             case "h" | "f1":
                 self.helping = not self.helping
-        self._stale |= key == "p" or self.cast != cast
+        self._stale |= key == "p" or self.setup != setup
 
     def mouse_down(self, position: tuple[int, int]) -> None:
         self.pointer = position
@@ -156,37 +156,37 @@ class State:
 
     @property
     def _selected_impl(self) -> str:
-        impl = self.cast.impls[self.selected]
+        impl = self.setup.impls[self.selected]
         return self.running[self.selected] if impl == "auto" and self.running else impl
 
     def _set_impl(self, name: str) -> None:
-        impls = list(self.cast.impls)
+        impls = list(self.setup.impls)
         impls[self.selected] = name
-        self.cast = replace(self.cast, impls=tuple(impls))
+        self.setup = replace(self.setup, impls=tuple(impls))
 
     def _set_mode(self, mode: str) -> None:
-        self.mode, self.cast = mode, replace(self.cast, racing=mode == "race")
+        self.mode, self.setup = mode, replace(self.setup, racing=mode == "race")
 
     def _set_scene(self, scene: str) -> None:
         """Panes keep their implementations, as far as those can run the scene."""
-        before = self.cast.workload
-        self._impls_by_effect[before.effect] = self.cast.impls
+        before = self.setup.workload
+        self._impls_by_effect[before.effect] = self.setup.impls
         alike = (SCENES[scene].effect, SCENES[scene].count) == (
             before.effect,
             SCENES[before.scene].count,
         )
         workload = Workload.of(scene, before.size, before.count if alike else None)
-        names = ["auto", *able(workload)]
+        names = ["auto", *runnable(workload)]
         kept = tuple(
             name for name in self._impls_by_effect.get(workload.effect, ()) if name in names
         )
         impls = kept or showcase(workload)
-        self.cast = replace(self.cast, workload=workload, impls=impls)
+        self.setup = replace(self.setup, workload=workload, impls=impls)
         self.selected = min(self.selected, len(impls) - 1)
 
 
 def showcase(workload: Workload) -> tuple[str, ...]:
-    names = able(workload)
+    names = runnable(workload)
     return tuple(name for name in workload.kind.showcase if name in names) or ("auto",)
 
 

@@ -13,7 +13,7 @@ from PIL import Image
 import fx
 from fx import plugins
 from fx.viewer import layout
-from fx.viewer.app import Viewer, choose_cast, view
+from fx.viewer.app import Viewer, choose_setup, view
 from fx.viewer.painter import VERDICT_COLORS
 
 FAST = {
@@ -29,7 +29,7 @@ def start():
     viewers = []
 
     def start(scene, impls, count=None):
-        viewers.append(Viewer(choose_cast(scene, impls, [], None, count, 1)))
+        viewers.append(Viewer(choose_setup(scene, impls, [], None, count, 1)))
         return viewers[-1]
 
     yield start
@@ -84,7 +84,7 @@ def test_every_scene_and_mode(start):
             snapshots = play(viewer, 2)
             pictures.add(viewer.picture().tobytes())
             assert all(key == "t" or each.verdict.kind != "different" for each in snapshots)
-        assert (viewer.state.cast.workload.scene, len(pictures)) == (scene, 4)
+        assert (viewer.state.setup.workload.scene, len(pictures)) == (scene, 4)
         press("s")
 
 
@@ -143,7 +143,7 @@ def test_a_recording_is_not_cropped_by_a_resize(tmp_path, monkeypatch):
 
     play_on = Viewer.run
     monkeypatch.setattr(Viewer, "run", double_after_the_first)
-    view(choose_cast("blobs", ["auto"], [], None, None, 1), "grid", 4, None, tmp_path / "r.gif")
+    view(choose_setup("blobs", ["auto"], [], None, None, 1), "grid", 4, None, tmp_path / "r.gif")
     with Image.open(tmp_path / "r.gif") as film:
         film.seek(1)
         red, _, blue = np.asarray(film.convert("RGB"), int)[:40, -60:].T

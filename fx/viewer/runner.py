@@ -16,18 +16,18 @@ RACE_BUDGET = 0.011
 
 
 @dataclass(frozen=True)
-class Cast:
+class Setup:
     """What is shown. Any change starts the scene again, so that all panes stay on one tick."""
 
     workload: Workload
     impls: tuple[str, ...]
     threads: int = 1
     racing: bool = False
-    take: int = 0  # counts restarts
+    restarts: int = 0
 
 
 @dataclass(frozen=True)
-class Cue:
+class FrameInput:
     """What happens on one frame."""
 
     ticks: int = 1
@@ -36,64 +36,66 @@ class Cue:
     dragged_to: Point | None = None
 
 
-class Stage:
-    def __init__(self, cast: Cast) -> None:
-        self.cast = cast
+class Runner:
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
         self.panes: list[Pane] = []
-        for impl in cast.impls:
-            with _blaming(impl):
-                self.panes.append(Pane(cast.workload, impl, cast.threads))
-        kind = cast.workload.kind
+        for impl in setup.impls:
+            with _naming_failures(impl):
+                self.panes.append(Pane(setup.workload, impl, setup.threads))
+        kind = setup.workload.kind
         names = kind.judge.companions(kind.catalog[pane.effect.impl] for pane in self.panes)
-        self._references = [] if cast.racing else [Pane(cast.workload, name) for name in names]
+        self._references = [] if setup.racing else [Pane(setup.workload, name) for name in names]
         self._order = self.panes + self._references
         self._credit = dict.fromkeys(self.panes, 0.0)
 
-    def play(self, cue: Cue, abandoned: Callable[[], bool] = bool) -> list[Snapshot]:
+    def run_frame(
+        self, frame_input: FrameInput, abandoned: Callable[[], bool] = bool
+    ) -> list[Snapshot]:
         # Whoever runs first warms the cache for its neighbour, so the order alternates.
         everyone = self._order = self._order[::-1]
         over = bool(self._references) and all(pane.finished for pane in self._references)
         for pane in everyone:
             if abandoned():
                 return []
-            with _blaming(pane.impl):
-                if over and cue.ticks:
+            with _naming_failures(pane.impl):
+                if over and frame_input.ticks:
                     pane.restart()
-                self._act(pane, cue)
-        judge, snapshots = None if self.cast.racing else self._judge(), []
+                self._act(pane, frame_input)
+        judge, snapshots = None if self.setup.racing else self._judge(), []
         for pane in self.panes:
-            with _blaming(pane.impl):
+            with _naming_failures(pane.impl):
                 snapshots.append(pane.snapshot(judge))
         return snapshots
 
-    def _act(self, pane: Pane, cue: Cue) -> None:
-        for point in cue.clicks:
+    def _act(self, pane: Pane, frame_input: FrameInput) -> None:
+        for point in frame_input.clicks:
             pane.press(point)
-        pane.use_palette(cue.palette)
-        if self.cast.racing and cue.ticks:
-            self._spend_budget(pane, cue)
+        pane.use_palette(frame_input.palette)
+        if self.setup.racing and frame_input.ticks:
+            self._spend_budget(pane, frame_input)
         else:
-            pane.advance(cue.ticks, cue.dragged_to)
+            pane.advance(frame_input.ticks, frame_input.dragged_to)
 
-    def _spend_budget(self, pane: Pane, cue: Cue) -> None:
+    def _spend_budget(self, pane: Pane, frame_input: FrameInput) -> None:
         """A frame that overruns is paid for out of the following budgets."""
         deadline = perf_counter() + self._credit[pane] + RACE_BUDGET / len(self.panes)
         while perf_counter() < deadline:
             if pane.finished:
                 pane.restart()
-                pane.use_palette(cue.palette)
-            pane.advance(1, cue.dragged_to)
+                pane.use_palette(frame_input.palette)
+            pane.advance(1, frame_input.dragged_to)
         self._credit[pane] = deadline - perf_counter()
 
     def _judge(self) -> Judge:
         companions = {pane.effect.impl: (pane.effect, pane.frame) for pane in self._references}
-        judge = self.cast.workload.kind.judge(self.panes[0].effect, companions)
-        judge.backdrop = backdrop(self.cast.workload)
+        judge = self.setup.workload.kind.judge(self.panes[0].effect, companions)
+        judge.backdrop = backdrop(self.setup.workload)
         return judge
 
 
 @contextmanager
-def _blaming(impl: str) -> Iterator[None]:
+def _naming_failures(impl: str) -> Iterator[None]:
     try:
         yield
     except MemoryError:
