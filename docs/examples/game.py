@@ -31,8 +31,6 @@ SHARD = fx.Look("square", ["orange", "slategray", "slategray", (70, 80, 90, 0)],
 effects = fx.Particles(SIZE, drag=2.2)
 trail = effects.emitter(90, speed=(0, 40), life=(1, 1.8), look=TRAIL)
 jet = effects.emitter(500, speed=(120, 260), life=(0.12, 0.35), look=JET)
-for look in FLASH, SHOCK, FIRE, SMOKE, SPARK, SHARD:
-    effects.emit(0, look=look)  # Bakes its frames now, and not at the first explosion.
 
 
 def explode(place):
@@ -60,10 +58,10 @@ while not any(event.type == pygame.QUIT for event in pygame.event.get()):
     backwards = heading.angle + 180
     jet.position, jet.angle = ship - heading * 12, (backwards - 7, backwards + 7)
     trail.position = ship - heading * 30
+    effects.step(dt)
     for mine in [mine for mine in mines if mine.distance_to(ship) < 30]:
         mines.remove(mine)
         explode(mine)
-    effects.step(dt)
 
     camera = ship - SIZE / 2
     screen.fill((8, 10, 24))
