@@ -1,6 +1,6 @@
 """Costs that a game meets and that no scene isolates. Each function returns seconds.
 
-They come in groups, in which a figure means most beside the others.
+The report compares one named "X, with a difference" with the plain one, named "X".
 """
 
 from functools import partial
@@ -27,11 +27,13 @@ def _particles(size=SVGA, **rules):
     return fx.Particles(size, seed=0, threads=1, **rules)
 
 
-def frame_of_100_000(steps=(FRAME,), field=False, tiles=False, wind=False):
+def frame_of_100_000(steps=(FRAME,), field=False, turbulence=False, tiles=False, wind=False):
     particles, screen, steps = _particles(gravity=(0, 100)), _screen(SVGA), cycle(steps)
     particles.emit(100_000, (0, 0), (0, 60), life=LONG_LIFE, area=fx.Rectangle(800, 400))
     if field:
         particles.field((400, 300), pull=200, swirl=100, radius=400)
+    if turbulence:
+        particles.turbulence(200)
     if tiles:
         solid = np.zeros((38, 50), bool)
         solid[28, 5:20] = solid[32, 25:45] = solid[-1] = True
@@ -248,20 +250,21 @@ TARGETS = {
     "frame of 100,000 particles": frame_of_100_000,
     "frame of 100,000 particles, uneven dt": partial(frame_of_100_000, UNEVEN),
     "frame of 100,000 particles, one field": partial(frame_of_100_000, field=True),
+    "frame of 100,000 particles, turbulence": partial(frame_of_100_000, turbulence=True),
     "frame of 100,000 particles, tiles": partial(frame_of_100_000, tiles=True),
     "frame of 100,000 particles, velocities += wind": partial(frame_of_100_000, wind=True),
     "10,000 sprites, add": partial(systems_of_sprites, 1, 10_000, blend="add"),
     "10,000 sprites, alpha": partial(systems_of_sprites, 1, 10_000, blend="alpha"),
-    "4,500 sprites in one system": partial(systems_of_sprites, 1, 4_500),
-    "4,500 sprites in 150 systems": partial(systems_of_sprites, 150, 30),
-    "4,500 sprites on a cleared opaque Surface": sprites_on_a_cleared_surface,
-    "4,500 sprites on a cleared SRCALPHA layer": sprites_on_a_cleared_layer,
-    "4,500 uniform sprites": sprites_of_one_mean_area,
-    "4,500 varied sprites": partial(sprites_of_one_mean_area, varied=True),
-    "4,500 uniform sprites that fade": partial(sprites_of_one_mean_area, colors=FADE),
-    "4,500 varied sprites that fade": partial(sprites_of_one_mean_area, True, FADE),
-    "4,500 sprites, a steady zoom": partial(zoomed_sprites, [1.25]),
-    "4,500 sprites, a new zoom each frame": partial(zoomed_sprites, np.linspace(1.1, 1.4, 40)),
+    "4,500 sprites": partial(systems_of_sprites, 1, 4_500),
+    "4,500 sprites, in 150 systems": partial(systems_of_sprites, 150, 30),
+    "4,500 sprites on a cleared Surface": sprites_on_a_cleared_surface,
+    "4,500 sprites on a cleared Surface, with SRCALPHA": sprites_on_a_cleared_layer,
+    "4,500 ovals": sprites_of_one_mean_area,
+    "4,500 ovals, varied in scale and spin": partial(sprites_of_one_mean_area, varied=True),
+    "4,500 fading ovals": partial(sprites_of_one_mean_area, colors=FADE),
+    "4,500 fading ovals, varied in scale and spin": partial(sprites_of_one_mean_area, True, FADE),
+    "4,500 zoomed ovals": partial(zoomed_sprites, [1.25]),
+    "4,500 zoomed ovals, changing zoom": partial(zoomed_sprites, np.linspace(1.1, 1.4, 40)),
     "a sprite of 500 px that grows and turns": growing_and_turning_500_px,
     "first use of a look": first_use_of_a_look,
     "frame of ten sprites": ten_sprites,
@@ -274,8 +277,8 @@ TARGETS = {
     "2,000 drops of goo, a colour each": partial(goo_of_2_000, colors=True),
     "2,000 drops of goo, steady zoom": partial(zoomed_goo, 2_000, 24, changing=False),
     "2,000 drops of goo, changing zoom": partial(zoomed_goo, 2_000, 24, changing=True),
-    "40 large drops of goo, steady zoom": partial(zoomed_goo, 40, 150, changing=False),
-    "40 large drops of goo, changing zoom": partial(zoomed_goo, 40, 150, changing=True),
+    "40 large zoomed drops of goo": partial(zoomed_goo, 40, 150, changing=False),
+    "40 large zoomed drops of goo, changing zoom": partial(zoomed_goo, 40, 150, changing=True),
     "step of 200 emitters": step_of_200_emitters,
     "stopping 20,000 of 40,000 emitters": stopping_half_of_40_000,
     "emit of one particle": emitting_one,
@@ -286,8 +289,10 @@ TARGETS = {
     "emit of one particle with an equal look": making_an_equal_look,
     "ten drops of goo at 1080p": ten_drops,
     "1 charge on 16x16": one_charge_on_16x16,
-    "6 charges at 720p, steady zoom": partial(blobs_on_a_surface, HD, [1.25]),
-    "6 charges at 720p, changing zoom": partial(blobs_on_a_surface, HD, np.linspace(1, 1.5, 50)),
+    "6 zoomed charges at 720p": partial(blobs_on_a_surface, HD, [1.25]),
+    "6 zoomed charges at 720p, changing zoom": partial(
+        blobs_on_a_surface, HD, np.linspace(1, 1.5, 50)
+    ),
     "3 charges": three_lit_charges,
     "3 charges, and 61 switched off": partial(three_lit_charges, 61),
     "3 charges, and 61 parked off screen": partial(three_lit_charges, 61, parked=True),
