@@ -92,11 +92,12 @@ def styles(name: str) -> Markup:
 
 
 def _excerpt(source: Source, words: list[str]) -> Excerpt:
-    """A function's lines. Those that mention a switch or its value are marked."""
+    """A function's lines. Those whose code mentions a switch or its value are marked."""
     words = [word for word in words if len(word) > 2 and word not in ("True", "False", "None")]
+    code = (text.partition("#")[0] for text in source.lines)
     lines = [
         replace(line, kind="marked") if any(word in text for word in words) else line
-        for line, text in zip(highlighted(source.text), source.lines, strict=True)
+        for line, text in zip(highlighted(source.text), code, strict=True)
     ]
     return Excerpt(source, lines[source.span.start : source.span.stop])
 

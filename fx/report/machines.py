@@ -64,7 +64,8 @@ def side_by_side(here: Standings, there: Standings, subjects: Sequence[Subject])
                     ratio(theirs[impl], ours[impl]),
                 ]
                 rows.append(Row(cells, minor=place > 0 and workload != subject.workloads[0]))
-    return Table(("Workload", "Implementation", "This machine", "The other", "The other is"), rows)
+    headings = "Workload", "Implementation", "This machine", "The other", "The other, against this"
+    return Table(headings, rows)
 
 
 def comparison_titles(comparisons: Sequence[Comparison]) -> dict[str, Comparison]:
@@ -80,7 +81,7 @@ def comparison_summary(comparison: Comparison) -> str:
     tally = [f"{verdicts.count(verdict)} {verdict}" for verdict in dict.fromkeys(verdicts)]
     edits = "edits on top of " * comparison.dirty
     return (
-        f"This is {edits}{_commit(comparison.head)} against {_commit(comparison.base)}. "
+        f"This compares {edits}{_commit(comparison.head)} with {_commit(comparison.base)}. "
         f"Of {counted(len(verdicts), 'case')}: {listed(tally or ['none'])}."
     )
 

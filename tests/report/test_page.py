@@ -58,6 +58,10 @@ DROPPED = """(plots) => plots.flatMap((plot) => {
     const wanted = [...xaxis.ticktext, ...annotations.map((each) => each.text)];
     return wanted.filter((text) => !drawn.includes(text));
 })"""
+#: The steps whose words run into the next step.
+OVERLAPPING = (
+    "steps => steps.filter((e) => e.scrollHeight > e.clientHeight + 1).map((e) => e.title)"
+)
 SCREENS = "document.documentElement.scrollHeight / innerHeight"
 
 
@@ -213,6 +217,7 @@ def test_the_releases_results_open_whole_in_short_views_with_every_label(visit, 
         assert tab.evaluate(SCREENS) < 5.5, address
         assert tab.evaluate("document.documentElement.scrollWidth") == tab.viewport_size["width"]
         assert tab.locator(".plot").evaluate_all(DROPPED) == []
+        assert tab.locator(".step").evaluate_all(OVERLAPPING) == []
     tab.evaluate(GO, "#history")
     expect(tab.locator(".xtick")).to_have_count(7)
 
