@@ -351,7 +351,7 @@ cdef class Emitter(Launcher):
         cdef int axis
         births.place, births.place_time = self.stream.last_place, step_start
         for axis in range(2):
-            births.pace[axis] = (self.place[axis] - births.place[axis]) / (step_length or 1)
+            births.velocity[axis] = (self.place[axis] - births.place[axis]) / (step_length or 1)
 
 
 cdef inline double ticks_between(Time first, Time second) noexcept:

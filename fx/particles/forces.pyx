@@ -7,7 +7,7 @@ from libc.math cimport INFINITY, M_PI, cos, fabs, fabsf, fmod, frexp, ldexp, rin
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from fx.core.compiler cimport always_inline_void
+from fx.core.compiler cimport always_inline_void, unaliased
 from fx.particles.engine.random cimport PHASE, Seed, random_shares
 from fx.particles.engine.stage cimport Stage
 from fx.particles.physics cimport FIXED, FLOAT32, X, Y, Constants, number
@@ -253,38 +253,46 @@ cdef inline void kick(
     real zero, number *xs, const Columns *block, Py_ssize_t count, source *force, Rounding rounding
 ) noexcept nogil:
     """In several short loops. In one long one, each particle would wait on its own arithmetic."""
-    cdef real gains[2][BLOCK]
+    cdef real dx[BLOCK]
+    cdef real dy[BLOCK]
+    cdef real weights[BLOCK]
     cdef Py_ssize_t i
-    cdef int axis
     if source is Well:
-        find_pull(force, xs, <number *>block.y, count, &gains[X][0], &gains[Y][0])
+        find_pull(force, xs, <number *>block.y, count, &dx[0], &dy[0], &weights[0])
     else:
-        find_shear(force, xs, <number *>block.y, count, &gains[X][0], &gains[Y][0])
-    for axis in range(2):
-        if block.stuck != NULL:
-            for i in range(count):
-                gains[axis][i] = zero if block.stuck[i] else gains[axis][i]
-        if block.born != NULL:
-            for i in range(count):
-                gains[axis][i] *= 1 - block.born[i]
-        add_gains(<number *>(block.vy if axis else block.vx), &gains[axis][0], count, rounding)
+        find_shear(force, xs, <number *>block.y, count, &dx[0], &dy[0])
+        for i in range(count):
+            weights[i] = 1
+    if block.stuck != NULL:
+        for i in range(count):
+            weights[i] = zero if block.stuck[i] else weights[i]
+    if block.born != NULL:
+        for i in range(count):
+            weights[i] *= 1 - block.born[i]
+    add_gains(xs[0], block.vx, block.vy, &dx[0], &dy[0], &weights[0], count, rounding)
 
 
-cdef inline void add_gains(
-    number *velocities, real *gains, Py_ssize_t count, Rounding rounding
+cdef inline always_inline_void add_gains(
+    number _format, unaliased vxs, unaliased vys, real *dx, real *dy, real *weights,
+    Py_ssize_t count, Rounding rounding,
 ) noexcept nogil:
     cdef Py_ssize_t i
-    for i in range(count):
-        if number is int32_t:
-            velocities[i] += <int32_t>gains[i] + rounding.dither >> rounding.extra_bits
-        else:
-            velocities[i] += <number>gains[i]
+    for i in range(count):  # vectorised
+        (<number *>vxs)[i] += rounded(_format, <real>(dx[i] * weights[i]), rounding)
+        (<number *>vys)[i] += rounded(_format, <real>(dy[i] * weights[i]), rounding)
+
+
+cdef inline number rounded(number _format, real gain, Rounding rounding) noexcept nogil:
+    if number is int32_t:
+        return <int32_t>gain + rounding.dither >> rounding.extra_bits
+    else:
+        return <number>gain
 
 
 cdef inline always_inline_void find_pull(
-    const Well *well, number *xs, number *ys, Py_ssize_t count, real *along_x, real *along_y
+    const Well *well, number *xs, number *ys, Py_ssize_t count, real *along_x, real *along_y,
+    real *weights,
 ) noexcept nogil:
-    cdef real weights[BLOCK]
     # `scaled_inverse_root` leaves out this factor, so it is put into the constants.
     cdef double gain = GAIN if real is float else 1
     cdef real centre_x = <real>well.x, centre_y = <real>well.y, slope = SLOPE, level = LEVEL
@@ -292,15 +300,14 @@ cdef inline always_inline_void find_pull(
     cdef real at_radius = <real>(well.at_radius / gain), softening = <real>well.softening
     cdef real dx, dy, weight, zero = 0
     cdef Py_ssize_t i
-    for i in range(count):
+    for i in range(count):  # vectorised
         dx, dy = centre_x - <real>xs[i], centre_y - <real>ys[i]
         weights[i] = dx * dx + softening + dy * dy
         along_x[i], along_y[i] = pull * dx + swirl * dy, pull * dy - swirl * dx
-    for i in range(count):
+    for i in range(count):  # vectorised
         # (1 - distance / radius) / distance, which also makes (dx, dy) a unit vector.
-        weight = max(<real>(scaled_inverse_root(weights[i], slope, level) - at_radius), zero)
-        along_x[i] *= weight
-        along_y[i] *= weight
+        weight = scaled_inverse_root(weights[i], slope, level) - at_radius
+        weights[i] = weight if weight > zero else zero
 
 
 cdef inline real scaled_inverse_root(real square, real slope, real level) noexcept nogil:

@@ -20,6 +20,10 @@ cpdef enum:
     # A particle that bounces this often in one tick goes no further in it.
     MAX_BOUNCES = 8
 
+cdef enum:
+    # In fixed point. Below this, a speed times the restitution is exact in a double too.
+    USUAL_SPEED = 1 << 22
+
 cdef enum NumberFormat:
     FIXED, FLOAT32, FLOAT64
 
@@ -52,6 +56,16 @@ cdef struct Grid:
     int32_t last_pixel[2]
     float cells_per_pixel
 
+# Fixed-point values as integers, for the code that handles one particle at a time.
+cdef struct Whole:
+    int32_t walls[2][2]
+    int32_t rest_speeds[2][2]
+    int32_t slow_speeds[2][2]
+    int32_t usual_depth  # `bounce_usually` takes the hits that go less far into a wall
+    int32_t restitution, inset
+    int32_t mean_gravity[2]
+    int32_t share_moved
+
 # What compiled code needs of the Physics, which says what these mean. Whatever the number format,
 # doubles hold its values exactly.
 cdef struct Constants:
@@ -76,6 +90,9 @@ cdef struct Constants:
     Bounds open  # within both the walls and the range, so that nothing happens there
     Box open_pixels
     double phase  # the share of a tick that has passed since the last one
+    double share_moved  # of a velocity, since then. Drag and the phase both scale it.
+    uint32_t ageing  # the phase, with AGEING_BITS of fraction
+    Whole whole
 
 
 @cython.final
@@ -87,6 +104,8 @@ cdef class Physics:
     cdef int set_rest(self, settings) except -1
     cdef int set_tiles(self, tiles) except -1
     cdef void set_range(self, const Bounds *launches) noexcept
+    cdef void set_whole(self) noexcept
+    cdef void set_phase(self, double phase) noexcept
     cdef tuple begin_tick(self, int64_t tick)
 
 

@@ -7,7 +7,7 @@ from fx.particles.settings import fine_bits
 cimport cython
 from libc.float cimport FLT_EPSILON
 from libc.math cimport INFINITY, ceil, expm1, fabs, floor, ldexp, rint, sqrt
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 #: Gravity along x and y for one tick, and the value that rounds that tick's fixed-point drag.
 Forces = tuple[float, float, int]
@@ -71,6 +71,8 @@ cdef class Physics:
             c.restitution = ldexp(rint(ldexp(c.restitution, RESTITUTION_BITS)), -RESTITUTION_BITS)
         self.set_rest(settings)
         self.set_tiles(settings.tiles)
+        if fixed:
+            self.set_whole()
 
         held = int if fixed else float
         self.fixed, self.fine_bits = fixed, c.fine_bits
@@ -148,6 +150,26 @@ cdef class Physics:
             grid.last_pixel[axis] = <int32_t>((grid.cells[axis] - 1) * cell_size)
         return 0
 
+    cdef void set_whole(self) noexcept:
+        cdef Constants *c = &self.constants
+        cdef double rest, slow, fastest = USUAL_SPEED
+        cdef int axis, forward
+        c.whole.restitution = <int32_t>ldexp(c.restitution, RESTITUTION_BITS)
+        c.whole.inset = <int32_t>c.inset
+        for axis in range(2):
+            c.whole.mean_gravity[axis] = <int32_t>rint(c.mean_gravity[axis])
+            c.whole.walls[axis] = <int32_t>c.walls.low[axis], <int32_t>c.walls.high[axis]
+            for forward in range(2):
+                rest, slow = c.rest_speeds[axis][forward], c.slow_speeds[axis][forward]
+                c.whole.rest_speeds[axis][forward] = <int32_t>min(rest, fastest)
+                c.whole.slow_speeds[axis][forward] = <int32_t>min(ceil(slow), fastest)
+
+    cdef void set_phase(self, double phase) noexcept:
+        cdef Constants *c = &self.constants
+        c.phase, c.share_moved = phase, phase * (1 - c.loss)
+        c.ageing = <uint32_t>(phase * (1 << AGEING_BITS))
+        c.whole.share_moved = <int32_t>rint(c.share_moved * (1u << SHARE_BITS - c.fine_bits))
+
     cdef void set_range(self, const Bounds *launches) noexcept:
         """`launches` holds every place of launch, in pixels."""
         cdef Constants *c = &self.constants
@@ -162,11 +184,14 @@ cdef class Physics:
             c.range.high[axis] = min(max(high, -c.reach), c.reach)
             c.open.low[axis] = max(c.walls.low[axis], c.range.low[axis])
             c.open.high[axis] = min(c.walls.high[axis], c.range.high[axis])
-            if c.format == FIXED:
+            if c.format != FLOAT64:
                 first[axis] = <int32_t>ceil(c.open.low[axis] * c.pixel)
                 count[axis] = max(<int32_t>floor(c.open.high[axis] * c.pixel) - first[axis], 0)
-        if c.format == FIXED:
+        if c.format != FLOAT64:
             c.open_pixels = Box(<uint16_t>first[X], <uint16_t>first[Y], count[X], count[Y])
+            # A rebound from this deep still ends in the open.
+            c.whole.usual_depth = min(count[X] - 1, count[Y] - 1, USUAL_SPEED >> POSITION_BITS)
+            c.whole.usual_depth *= 0 if c.traces or c.fine_bits else 1 << POSITION_BITS
 
     cdef tuple begin_tick(self, int64_t tick):
         """Return this tick's Forces. What rounding takes on one tick, later ones give back."""

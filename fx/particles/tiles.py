@@ -60,11 +60,11 @@ def _solid(value: Any, tile_size: int) -> NDArray[np.bool_]:
     if pygame and isinstance(value, pygame.Mask):
         _check_size(value.get_size()[::-1], tile_size)
         value = pygame.surfarray.array_red(value.to_surface()).T
-    given = arguments.numeric("solid", value, "biu")
-    if given.ndim != 2:
-        raise ValueError(f"solid must have shape (rows, columns), not {given.shape}")
-    _check_size(given.shape, tile_size)
-    solid = given.astype(bool, order="C")
+    array = arguments.numeric("solid", value, "biu")
+    if array.ndim != 2:
+        raise ValueError(f"solid must have shape (rows, columns), not {array.shape}")
+    _check_size(array.shape, tile_size)
+    solid = array.astype(bool, order="C")
     solid.flags.writeable = False
     return solid
 

@@ -37,12 +37,15 @@ cdef inline int32_t whole_pixel(number place) noexcept nogil:
         return <int32_t>floor(min(max(place, -furthest), furthest))
 
 
+cdef inline bint is_off(uint16_t first, uint16_t count, int32_t place) noexcept nogil:
+    """Whether a place is in none of `count` pixels, from the pixel `first` on."""
+    return <uint16_t>(whole_pixel(place) - first) >= count
+
+
 cdef inline bint is_outside(Bounds bounds, Box pixels, number x, number y) noexcept nogil:
     """Fixed point tests only the upper halves, which fit twice as many to an instruction."""
-    cdef uint16_t column, row
     if number is int32_t:
-        column, row = whole_pixel(x) - pixels.left, whole_pixel(y) - pixels.top
-        return (column >= pixels.width) | (row >= pixels.height)
+        return is_off(pixels.left, pixels.width, x) | is_off(pixels.top, pixels.height, y)
     else:
         return (
             (x < <number>bounds.low[X]) | (x >= <number>bounds.high[X])

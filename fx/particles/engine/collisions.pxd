@@ -5,7 +5,7 @@ from libc.math cimport INFINITY, fabs, floor
 from libc.stdint cimport int64_t
 
 from fx.core.compiler cimport always_inline_void, never_inline_void, unlikely
-from fx.particles.engine.events cimport EventList, record_death, record_hit
+from fx.particles.engine.events cimport EventList, record_hit
 from fx.particles.physics cimport FIXED, MAX_BOUNCES, X, Y, Bounds, Constants, Grid
 
 
@@ -28,18 +28,6 @@ cdef inline always_inline_void collide(
         trace(c, move, inside, events)
     elif inside:
         bounce_off_walls(c, move, events)
-
-
-cdef inline bint dies_after(
-    const Constants *c, Move *move, bint expired, EventList *events
-) noexcept nogil:
-    """End a tick whose move has collided: stop a particle that rests, and say if it is dead."""
-    if expired | (move.resting & (not c.sticks)) | (not is_within(&c.range, move.end, 0)):
-        record_death(events, c, move.end[X], move.end[Y])
-        return True
-    if move.resting:
-        move.velocity[X] = move.velocity[Y] = 0
-    return False
 
 
 cdef inline always_inline_void bounce(
@@ -89,7 +77,7 @@ cdef inline always_inline_void bounce_off_walls(
 ) noexcept nogil:
     cdef double x = move.end[X], y = move.end[Y]
     cdef bint beyond_x = is_beyond(&c.walls, X, x), beyond_y = is_beyond(&c.walls, Y, y)
-    # The axis is an index and not a branch, which could not be predicted.
+    # The axis, like the side below, is an index and not a branch, which could not be predicted.
     if beyond_x | beyond_y:
         bounce_off_wall(c, move, not beyond_x, move.end[beyond_x], events)
     if unlikely(beyond_x & beyond_y):
@@ -102,8 +90,7 @@ cdef inline always_inline_void bounce_off_wall(
     """`other_end` is where the move would have ended on the other axis."""
     cdef int other = 1 - axis
     cdef bint forward = move.end[axis] >= c.walls.high[axis]
-    cdef const double *side = <double *>c.walls.high if forward else <double *>c.walls.low
-    cdef double edge = side[axis], along = move.start[other]
+    cdef double edge = (<double *>&c.walls)[2 * forward + axis], along = move.start[other]
     if events != NULL:
         along += (other_end - along) * share_until(edge, move.start[axis], move.end[axis])
         along = clamped(along, c.walls.low[other], c.walls.high[other])

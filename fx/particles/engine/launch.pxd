@@ -23,12 +23,12 @@ cdef struct Spray:
     Spread spread
 
 # A run of births. Number i is born at the phase (index + i) * interval + epoch of this tick, at
-# place + pace * (that phase - place_time). With `places`, each of those adds to `per_place` births.
+# place + velocity * (that phase - place_time). Each of any `places` adds to `per_place` births.
 cdef struct Births:
     Seed seed
     double index, interval, epoch
     double place[2]
-    double pace[2]  # in pixels per tick
+    double velocity[2]  # in pixels per tick
     double place_time
     const double *places
     Py_ssize_t per_place
@@ -38,7 +38,7 @@ cdef int launch(
     Pool pool, const Constants *c, const Spray *spray, const Births *births, Py_ssize_t count
 ) except -1
 
-cdef int place_given(
+cdef int add_from_arrays(
     Pool pool, const Constants *c, double epoch, const double[:, :] positions,
     const double[:, :] velocities, const double[:, :] lives,
 ) except -1

@@ -50,7 +50,7 @@ cdef int launch(
     life.width = ticks_of(c, spray.life.low + spray.life.width) - life.low
     for axis in range(2):
         added[axis] = velocity_of(c, spray.velocity[axis])
-        added[axis] += spray.inherit * births.pace[axis] * c.speed_unit
+        added[axis] += spray.inherit * births.velocity[axis] * c.speed_unit
     cdef double fastest = speed.low + speed.width + max(fabs(added[X]), fabs(added[Y]))
     for nth in range(blocks_in(count)):
         start = nth * BLOCK
@@ -72,7 +72,7 @@ cdef int launch(
     return 0
 
 
-cdef int place_given(
+cdef int add_from_arrays(
     Pool pool, const Constants *c, double epoch, const double[:, :] positions,
     const double[:, :] velocities, const double[:, :] lives,
 ) except -1:
@@ -124,8 +124,8 @@ cdef void begin(
 ) noexcept:
     """Set when and where each is born."""
     cdef Block *block = &batch.block
-    cdef double x = place_of(c, X, births.place[X]), pace_x = births.pace[X] * c.unit
-    cdef double y = place_of(c, Y, births.place[Y]), pace_y = births.pace[Y] * c.unit
+    cdef double x = place_of(c, X, births.place[X]), vx = births.velocity[X] * c.unit
+    cdef double y = place_of(c, Y, births.place[Y]), vy = births.velocity[Y] * c.unit
     cdef double first = births.index + start, interval = births.interval, epoch = births.epoch
     cdef double place_time = births.place_time
     cdef const double *place
@@ -136,10 +136,10 @@ cdef void begin(
     if interval:
         for i in range(length):
             block.born[i] = min((first + i) * interval + epoch, 1.0)
-    if pace_x or pace_y:
+    if vx or vy:
         for i in range(length):
-            block.x[i] += pace_x * (block.born[i] - place_time)
-            block.y[i] += pace_y * (block.born[i] - place_time)
+            block.x[i] += vx * (block.born[i] - place_time)
+            block.y[i] += vy * (block.born[i] - place_time)
     if births.places != NULL:
         for i in range(length):
             place = births.places + 2 * ((start + i) // births.per_place)

@@ -4,14 +4,15 @@
 # The loops take pointers, not memoryviews: only a pointer can be declared unaliased, and without
 # that promise the compiler does not vectorise a loop over this many columns.
 
-from libc.math cimport floor, rint
+from libc.math cimport floor
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy
 
-from fx.core.compiler cimport always_inline_void, unaliased
+from fx.core.compiler cimport always_inline_void, never_inline_void, unaliased
 from fx.particles.engine.broad_phase cimport Flagged, flag_near_tiles, is_outside, list_flagged
-from fx.particles.engine.collisions cimport Move, clamped, collide, dies_after
-from fx.particles.engine.events cimport EventList
+from fx.particles.engine.collisions cimport Move, clamped, collide, is_within
+from fx.particles.engine.events cimport EventList, record_death
+from fx.particles.engine.shortcut cimport FLYING, LOST, RESTING, UNUSUAL, Outcome, bounce_usually
 from fx.particles.physics cimport (
     AGEING_BITS,
     DRAG_BITS,
@@ -73,9 +74,14 @@ cdef inline bint is_alive(uint32_t cooling) noexcept nogil:
 
 # Each has a loop of its own, because every operation in it counts.
 cdef enum Forces:
+    NONE  # no tick
     FALLING  # vx does not change between bounces
     DRIFTING  # with sideways gravity or drag
     GENERAL  # also with stuck particles, or velocities finer than positions
+
+
+cdef inline Forces forces_of(const Constants *c) noexcept nogil:
+    return DRIFTING if c.drag or c.mean_gravity[X] else FALLING
 
 
 cdef inline always_inline_void move_columns(
@@ -131,6 +137,30 @@ cdef inline bint finish_tick(
     cdef number *y = <number *>block.y + i
     cdef number *vx = <number *>block.vx + i
     cdef number *vy = <number *>block.vy + i
+    cdef Outcome outcome = UNUSUAL
+    if not (block.heat[i] or c.traces or is_outside(c.open, c.open_pixels, x[0], y[0])):
+        outcome = FLYING
+    elif number is int32_t:
+        outcome = bounce_usually(c, from_x, from_y, x, y, vx, vy, events)
+    if outcome == UNUSUAL:
+        collide_stored(c, from_x, from_y, x, y, vx, vy, events, &outcome)
+    if (outcome == LOST) | (block.heat[i] == 0) | ((outcome == RESTING) & (not c.sticks)):
+        if outcome != LOST:
+            record_death(events, c, x[0], y[0])
+        block.heat[i] = block.cooling[i] = 0
+        return True
+    if outcome == RESTING:
+        vx[0] = vy[0] = 0
+        block.stuck[i] = True
+    return False
+
+
+cdef inline never_inline_void collide_stored(
+    const Constants *c, number from_x, number from_y, number *x, number *y, number *vx, number *vy,
+    EventList *events, Outcome *outcome,
+) noexcept nogil:
+    """`collide`, for numbers in the pool's format. It records the death of a lost particle, whose
+    place that format may not hold."""
     cdef Move move
     move.start[X], move.start[Y], move.end[X], move.end[Y] = from_x, from_y, x[0], y[0]
     move.velocity[X], move.velocity[Y] = vx[0], vy[0]
@@ -138,14 +168,13 @@ cdef inline bint finish_tick(
         move.end[X] = <int64_t>from_x + <int32_t>(x[0] - from_x)
         move.end[Y] = <int64_t>from_y + <int32_t>(y[0] - from_y)
     collide(c, &move, events)
-    if dies_after(c, &move, block.heat[i] == 0, events):
-        block.heat[i] = block.cooling[i] = 0
-        return True
+    if not is_within(&c.range, move.end, 0):
+        record_death(events, c, move.end[X], move.end[Y])
+        outcome[0] = LOST
+        return
     x[0], y[0] = <number>move.end[X], <number>move.end[Y]
     vx[0], vy[0] = <number>move.velocity[X], <number>move.velocity[Y]
-    if move.resting:
-        block.stuck[i] = True
-    return False
+    outcome[0] = RESTING if move.resting else FLYING
 
 
 cdef inline Py_ssize_t tick_block(
@@ -169,7 +198,7 @@ cdef inline Py_ssize_t tick_block(
             none_stuck[i] = False
     if stuck != NULL:
         move_block(zero, c, GENERAL, block, count, stuck, flagged.flags)
-    elif c.drag or c.gravity[X]:
+    elif forces_of(c) == DRIFTING:
         move_block(zero, c, DRIFTING, block, count, NULL, flagged.flags)
     else:
         move_block(zero, c, FALLING, block, count, NULL, flagged.flags)
@@ -187,18 +216,16 @@ cdef inline Py_ssize_t tick_block(
 
 cdef inline number mean_gravity(number _zero, const Constants *c, int axis) noexcept nogil:
     if number is int32_t:
-        return <int32_t>rint(c.mean_gravity[axis])
+        return c.whole.mean_gravity[axis]
     else:
         return <number>c.mean_gravity[axis]
 
 
 cdef inline number share_moved(number _zero, const Constants *c) noexcept nogil:
-    """The phase and drag both scale a velocity, so they make one factor."""
-    cdef double share = c.phase * (1 - c.loss)
     if number is int32_t:
-        return <int32_t>rint(share * (1u << SHARE_BITS - c.fine_bits))
+        return c.whole.share_moved
     else:
-        return <number>share
+        return <number>c.share_moved
 
 
 cdef inline number moved_so_far(number velocity, number gravity, number share) noexcept nogil:
@@ -207,6 +234,10 @@ cdef inline number moved_so_far(number velocity, number gravity, number share) n
         return <int32_t>(<int64_t>velocity * share >> SHARE_BITS)
     else:
         return velocity * share
+
+
+cdef inline uint32_t cooled_so_far(uint32_t heat, uint32_t cooling, uint32_t ageing) noexcept nogil:
+    return heat - (cooling >> AGEING_BITS) * ageing
 
 
 cdef inline always_inline_void extrapolate_columns(
@@ -221,7 +252,7 @@ cdef inline always_inline_void extrapolate_columns(
     cdef const uint32_t *coolings = block.cooling
     cdef number gravity_x = mean_gravity(zero, c, X), gravity_y = mean_gravity(zero, c, Y)
     cdef number x, y, dx, dy, share = share_moved(zero, c)
-    cdef uint32_t ageing = <uint32_t>(c.phase * (1 << AGEING_BITS))
+    cdef uint32_t ageing = c.ageing
     cdef Bounds bounds = c.open
     cdef Box pixels = c.open_pixels
     cdef Py_ssize_t i
@@ -231,7 +262,7 @@ cdef inline always_inline_void extrapolate_columns(
             dx, dy = zero if stuck[i] else dx, zero if stuck[i] else dy
         x, y = from_x[i] + dx, from_y[i] + dy
         (<number *>xs)[i], (<number *>ys)[i] = x, y
-        (<uint32_t *>heats)[i] = from_heat[i] - (coolings[i] >> AGEING_BITS) * ageing
+        (<uint32_t *>heats)[i] = cooled_so_far(from_heat[i], coolings[i], ageing)
         (<uint8_t *>flags)[i] = is_outside(bounds, pixels, x, y) & is_alive(coolings[i])
 
 
@@ -255,13 +286,39 @@ cdef inline always_inline_void move_so_far(
         move.end[axis] = clamped(move.end[axis], -c.reach, c.reach)
 
 
+cdef inline always_inline_void place_so_far(
+    const Constants *c, const Columns *block, Py_ssize_t i, number *x, number *y
+) noexcept nogil:
+    """Set x and y to the end of `move_so_far`."""
+    cdef number from_x = (<number *>block.x)[i], vx = (<number *>block.vx)[i]
+    cdef number from_y = (<number *>block.y)[i], vy = (<number *>block.vy)[i]
+    cdef number share = share_moved(vx, c)
+    x[0] = from_x + moved_so_far(vx, mean_gravity(vx, c, X), share)
+    y[0] = from_y + moved_so_far(vy, mean_gravity(vx, c, Y), share)
+    if not (c.traces or is_outside(c.open, c.open_pixels, x[0], y[0])):
+        return
+    if number is int32_t:
+        vx = accelerated(vx, c.whole.mean_gravity[X], <int32_t>c.drag, 0, True)
+        vy = accelerated(vy, c.whole.mean_gravity[Y], <int32_t>c.drag, 0, True)
+        if bounce_usually(c, from_x, from_y, x, y, &vx, &vy, NULL) != UNUSUAL:
+            return
+    end_of_move(c, block, i, x, y)
+
+
+cdef inline never_inline_void end_of_move(
+    const Constants *c, const Columns *block, Py_ssize_t i, number *x, number *y
+) noexcept nogil:
+    cdef Move move
+    move_so_far(x[0], c, block, i, &move, NULL)
+    x[0], y[0] = <number>move.end[X], <number>move.end[Y]
+
+
 cdef inline void extrapolate(
     const Constants *c, const Columns *block, Py_ssize_t count, number *x, number *y,
     uint32_t *heat, Flagged *flagged,
 ) noexcept nogil:
     """Write the present positions and heat of up to BLOCK slots, and list those that may bounce."""
     cdef number zero = 0
-    cdef Move move
     cdef Py_ssize_t i, nth
     if block.stuck == NULL:
         extrapolate_columns(zero, c, block, count, NULL, x, y, heat, flagged.flags)
@@ -275,8 +332,7 @@ cdef inline void extrapolate(
             flagged.flags[i] &= block.stuck[i] ^ 1
     for nth in range(list_flagged(flagged, count)):
         i = flagged.indices[nth]
-        move_so_far(zero, c, block, i, &move, NULL)
-        x[i], y[i] = <number>move.end[X], <number>move.end[Y]
+        place_so_far(c, block, i, x + i, y + i)
 
 
 # Newborn particles are doubles. Each has its position and velocity as of `born`, and the heat that

@@ -11,7 +11,7 @@ from fx.particles.pool cimport Block, Columns, Pool
 cdef struct Cursor:
     const Constants *c
     Py_ssize_t count
-    Columns now  # in the pool's format. Velocities are those of the last tick, or of the newborn.
+    Columns now  # in the pool's format. Only the newborn have present velocities here.
     Columns stored  # the same slots as they are stored, which only the State may change
     bint newborn  # whether they are stored as newborn
     Py_ssize_t slots  # in all the blocks

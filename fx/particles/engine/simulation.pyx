@@ -14,7 +14,7 @@ from libc.string cimport memset
 from fx.core.canvas cimport Canvas
 from fx.particles.emitter cimport Emitter, Launcher
 from fx.particles.engine.bounds cimport bounds_of, no_bounds
-from fx.particles.engine.launch cimport Births, launch, place_given
+from fx.particles.engine.launch cimport Births, launch, add_from_arrays
 from fx.particles.engine.random cimport Seed, scrambled
 from fx.particles.engine.sprites cimport SpriteStage
 from fx.particles.engine.stage cimport Stage
@@ -156,7 +156,7 @@ cdef class Simulation:
         cdef Seed seed = self.next_seed()
         cdef double epoch = self.state.now.phase or 1
         positions = positions[:count]
-        place_given(pool, &self.state.physics.constants, epoch, positions, velocities, lives)
+        add_from_arrays(pool, &self.state.physics.constants, epoch, positions, velocities, lives)
         if look is not None:
             self.sprites.launch(pool, count, look, rotation, seed)
         return count

@@ -26,6 +26,7 @@ cdef class State:
     cdef tuple pending  # the forces of a tick that the kernel has yet to run
     cdef Py_ssize_t pending_count
     cdef Py_ssize_t ordered  # how many of the newborn are known to be in order of birth
+    cdef bint starts_behind  # whether an edit has left a move to start behind a surface
     cdef Bounds launches, planned
 
     cdef int finish_pending(self) except -1
@@ -43,6 +44,7 @@ cdef class State:
     cdef int draw(self, Canvas canvas, double x, double y) except -1
     cdef int draw_zoomed(self, Canvas canvas, double x, double y, double zoom, style) except -1
     cdef int draw_instead(self, Pool shown, Canvas canvas, int left, int top) except -1
+    cdef list find_entering(self, Pool columns)
     cdef int finish_edit(self, Pool columns) except -1
     cdef int cover(self, const Bounds *places) except -1
     cdef int fit(self) except -1

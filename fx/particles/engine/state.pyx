@@ -139,8 +139,10 @@ cdef class State:
             columns = self.pool.as_columns()
             if tops_up:
                 top_up_endless(columns)
+            entering = self.find_entering(columns)
             for stage in stages:
                 stage.update(columns, &self.physics.constants, self.now.tick)
+            edits.keep_in_front(columns, &self.physics.constants, entering)
             self.pool.store_columns(columns)
         forces = self.physics.begin_tick(self.now.tick)
         try:
@@ -175,7 +177,7 @@ cdef class State:
                 advance_newborn(c, &block, length, 1, self.events.lists)
                 self.pool.append(block, length, FLOAT64)
         finally:
-            self.ordered = newborn.clear()
+            self.ordered, self.starts_behind = newborn.clear(), False
             self.now.tick += 1
             self.set_phase(0)
         if newborn.slots > NEWBORN_SPARE * count + (BLOCK if self.pool.live else 0):
@@ -184,7 +186,8 @@ cdef class State:
         return 0
 
     cdef void set_phase(self, double phase) noexcept:
-        self.now.phase = self.physics.constants.phase = phase
+        self.now.phase = phase
+        self.physics.set_phase(phase)
 
     # Launching
 
@@ -285,11 +288,11 @@ cdef class State:
     def set_velocities(self, velocities):
         cdef const Constants *c = &self.physics.constants
         cdef double fastest = c.max_speed / c.speed_unit * c.tick_rate
-        cdef const double[:, :] given = arrays.pairs("velocities", velocities, len(self), fastest)
+        cdef const double[:, :] values = arrays.pairs("velocities", velocities, len(self), fastest)
         cdef Cursor cursor
         cdef Pool columns = self.read(&cursor)
-        if len(given):
-            edits.assign(&cursor, given, True, &self.events.early)
+        if len(values):
+            self.starts_behind |= edits.assign(&cursor, values, True, &self.events.early)
             self.pool.store_columns(columns)
 
     def set_positions(self, positions):
@@ -307,7 +310,7 @@ cdef class State:
             self.convert("d", (0, 0))  # It holds both the old places and the new.
         cdef Cursor cursor
         cdef Pool columns = self.read(&cursor)
-        edits.assign(&cursor, places, False, &self.events.early)
+        self.starts_behind |= edits.assign(&cursor, places, False, &self.events.early)
         self.pool.store_columns(columns)
         if not reached and narrow:
             self.convert(self.usual_code, level.centre_of(&every))
@@ -327,6 +330,14 @@ cdef class State:
         self.newborn.clear()
         self.finish_edit(self.pool.as_columns())
 
+    cdef list find_entering(self, Pool columns):
+        """The particles that a change of forces could turn back through a surface."""
+        cdef Cursor cursor
+        if not self.starts_behind:
+            return []
+        present.begin(&cursor, &self.physics.constants, columns, self.newborn)
+        return edits.find_entering(&cursor)
+
     cdef int finish_edit(self, Pool columns) except -1:
         """Store particles among which some have been killed."""
         columns.recount()
@@ -343,6 +354,7 @@ cdef class State:
         cdef Physics physics = Physics(
             settings, self.pool.code, self.record.refines, self.physics.origin
         )
+        physics.set_phase(self.now.phase)
         cdef Bounds walls = physics.constants.walls
         cdef bint pushing = False
         for axis in range(2):
@@ -354,19 +366,20 @@ cdef class State:
             pushing |= None not in (old[1], new[1]) and new[1] < old[1]
         cdef Cursor cursor
         cdef Pool columns = self.read(&cursor)
+        edits.keep_in_front(columns, &physics.constants, self.find_entering(columns))
         if pushing:
             edits.carry(&cursor, &walls)
         if columns.columns.stuck != NULL:
             present.begin(&cursor, &self.physics.constants, columns, self.newborn)
             edits.release_unsupported(&cursor, &physics.constants)
-        if pushing or columns.columns.stuck != NULL:
+        if pushing or self.starts_behind or columns.columns.stuck != NULL:
             self.pool.store_columns(columns)
         self.install(settings, physics)
 
     cdef int install(self, settings, Physics physics) except -1:
         if physics.constants.sticks:
             self.require(STUCK)
-        physics.constants.phase = self.now.phase
+        physics.set_phase(self.now.phase)
         physics.set_range(&self.launches)
         self.settings, self.physics, self.events.physics = settings, physics, physics
         if self.kernel is not None:
@@ -433,11 +446,11 @@ cdef class State:
     def save(self):
         """Return all that changes as it runs, for `load`."""
         self.finish_pending()
-        frame = self.now, self.launches, self.pool.code, self.physics.origin
+        frame = self.now, self.launches, self.starts_behind, self.pool.code, self.physics.origin
         return frame, self.pool.save(), self.newborn.save(), self.events.save()
 
     def load(self, frame, pool, newborn, events):
-        self.now, self.launches, code, origin = frame
+        self.now, self.launches, self.starts_behind, code, origin = frame
         self.convert(code, origin)
         self.pool.load(pool)
         self.newborn.load(newborn)

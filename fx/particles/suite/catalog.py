@@ -94,7 +94,7 @@ SWITCHES = [
         (f"{TUNED}/points.pxd:locate", f"{TUNED}/points.pxd:store_points"),
     ),
     Switch(
-        "one_pass",
+        "fused",
         "cython-no-copy",
         "drawn between ticks straight from the pool",
         "Extrapolate each block as it is drawn, instead of copying the whole pool between ticks.",
@@ -104,15 +104,15 @@ SWITCHES = [
         "prefetch",
         "cython-one-pass",
         "moving and drawing in one pass",
-        "Draw each block just after moving it, while it is still in the nearest cache.",
-        ("CythonKernel.sweep",),
+        "Draw each particle just after moving it, so that arithmetic fills the waits for memory.",
+        (f"{TUNED}/one_pass.pxd:mark_columns", f"{TUNED}/one_pass.pxd:run_groups"),
     ),
     Switch(
         "bands",
         "cython-prefetch",
         "one pass, fetching pixels ahead",
         "Ask for each pixel's memory ahead of time, in a picture too large for the cache.",
-        (f"{TUNED}/points.pxd:store_points",),
+        (f"{TUNED}/one_pass.pxd:draw_next", f"{TUNED}/one_pass.pxd:fetch_columns"),
     ),
 ]
 
@@ -174,7 +174,7 @@ def _switch_rungs() -> Iterator[ParticleImplementation]:
             name=switch.name,
             summary=switch.summary,
             kernel=partial(TunedKernel, **off),
-            algorithm=TWO_PASSES if "one_pass" in off else ONE_PASS,
+            algorithm=TWO_PASSES if "fused" in off else ONE_PASS,
             parent=parent,
             change=switch.change,
             chooses=switch.chooses,

@@ -68,6 +68,27 @@ def test_no_velocity_takes_a_particle_through_a_surface(steps, rules, tiled, kic
         assert not (tiled and LEVEL.solid[*(positions[:, ::-1] // 5).astype(int).T].any())
 
 
+@pytest.mark.parametrize("surface", ["floor", "tiles"])
+@pytest.mark.parametrize("force", ["gravity", "field", "turbulence"])
+def test_a_force_cannot_pull_a_lifted_particle_through_its_surface(impl, surface, force):
+    particles = fx.Particles(SIZE, (0, 900), at_rest="stick", seed=0, impl=impl)
+    setattr(particles, surface, 50 if surface == "floor" else fx.Tiles([[0] * 2, [1] * 2], 50))
+    particles.emit(20, (20, 45), speed=0, life=math.inf, area=fx.Line(20, 0))
+    particles.step(0.508)
+    particles.velocities += (0, -30)
+    particles = copy.copy(particles)
+    if force == "gravity":
+        particles.gravity = (0, 4_000)
+    elif force == "field":
+        particles.field((30, 5_000), 4_000)
+    else:
+        particles.turbulence(4_000, 10)
+    for dt in 0, 0.004, 0.02, 0.02:
+        particles.step(dt)
+        assert len(particles) == 20
+        assert particles.positions[:, 1].max() < 50
+
+
 @pytest.mark.parametrize("dt", [1 / 60, 0.017, 1 / 144])
 def test_a_faint_wind_on_every_frame_changes_the_bounces_little(dt):
     hits = []

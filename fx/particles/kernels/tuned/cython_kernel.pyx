@@ -2,6 +2,7 @@
 
 A block of particles is ticked, extrapolated to the present and drawn while it is in the L1 cache.
 The loops that move them are in engine/motion.pxd, since the newborn and `positions` share them.
+For the usual systems, one_pass.pxd does all three in one loop.
 """
 
 import numpy as np
@@ -19,6 +20,7 @@ from fx.particles.engine.collisions cimport clamped
 from fx.particles.engine.events cimport EventList, Events
 from fx.particles.engine.motion cimport extrapolate, tick_block
 from fx.particles.kernels.tuned.bands cimport PAGE, Bands, clear_bands, draw_band, pages_for
+from fx.particles.kernels.tuned.one_pass cimport Pass, holds_the_open, one_pass
 from fx.particles.kernels.tuned.points cimport (
     Target,
     draw_plainly,
@@ -55,6 +57,7 @@ cdef enum:
     SCATTERED_BYTES = 3_000_000
     SORT_FOR_CACHE_FROM = 4_000
     SORT_FOR_THREADS_FROM = 120_000
+    FEW_DEAD = 32  # up to one slot in this many, it is quicker to treat the dead as events
     RUN = 64  # slots that compaction finds all alive at a time
     LAST_SMALL_SQUARE = 4  # side in pixels; up to this, threads gain nothing on squares
 
@@ -67,7 +70,7 @@ cdef struct Job:
     Py_ssize_t ticking  # how many slots, from the first
     bint ahead  # whether to draw them as they are `c.phase` of a tick after that
     bint points  # whether to draw them as single pixels, block by block
-    bint sorting
+    bint sorting, all_in_view
     Target target
     int left, top  # of the view, in the positions that `to_draw` gives
     int wide_left, wide_top  # of the view, in float64 positions
@@ -92,11 +95,11 @@ cdef class CythonKernel:
 
     def __cinit__(
         self, Pool pool not None, Physics physics not None, style, ThreadLimit limit not None,
-        bint vector_draw=True, bint no_copy=True, bint one_pass=True, bint prefetch=True,
+        bint vector_draw=True, bint no_copy=True, bint fused=True, bint prefetch=True,
         bint bands=True,
     ):
         self.pool, self.physics, self.style, self.thread_limit = pool, physics, style, limit
-        self.vector_draw, self.extrapolates, self.defers = vector_draw, no_copy, one_pass
+        self.vector_draw, self.extrapolates, self.defers = vector_draw, no_copy, fused
         self.prefetch, self.bands = prefetch, bands
         if bands and pool.slots >= SORT_FOR_THREADS_FROM and self.size == 1:
             self.fit_bands(pool.slots)
@@ -168,6 +171,8 @@ cdef class CythonKernel:
         job.points = self.size == 1 and set_view(target, job.left, job.top)
         target.prefetching = job.points and target.limit * 4 >= PREFETCH_FROM_BYTES
         target.prefetching &= self.prefetch
+        job.all_in_view = self.pool.used - self.pool.live <= self.pool.used // FEW_DEAD
+        job.all_in_view &= holds_the_open(target, job.c.open_pixels, left, top)
         return 0
 
     cdef int fit_bands(self, Py_ssize_t slots) except -1:
@@ -234,10 +239,8 @@ cdef class CythonKernel:
     ) noexcept nogil:
         """Tick and draw one thread's part of these slots, and return how many died."""
         cdef Py_ssize_t share = ((stop - start) // parts // BLOCK + 1) * BLOCK
-        cdef Py_ssize_t count, deaths = 0, pages = pages_for(share)
+        cdef Py_ssize_t ticked, deaths, pages = pages_for(share)
         cdef EventList events = self.events.lists[part]  # A copy, in no other thread's cache line.
-        cdef Columns block
-        cdef Block shown
         cdef uint32_t *memory
         if job.sorting:
             job.target.bands = <Bands *>&self.band_heads[part, 0]
@@ -245,12 +248,35 @@ cdef class CythonKernel:
             clear_bands(job.target.bands, memory, pages, job.target.limit)
         start = min(start + part * share, stop)
         stop = min(start + share, stop)
+        ticked = min(max(job.ticking, start), stop)
+        deaths = self.sweep_slots(&job, start, ticked, &events)
+        self.sweep_slots(&job, ticked, stop, NULL)
+        self.events.lists[part] = events
+        return deaths
+
+    cdef Py_ssize_t sweep_slots(
+        self, const Job *job, Py_ssize_t start, Py_ssize_t stop, EventList *events
+    ) noexcept nogil:
+        """They are ticked if there is a list for their events."""
+        cdef Pass fused
+        cdef Columns block
+        cdef Block shown
+        cdef Py_ssize_t count
+        fused.deaths = 0
+        if self.defers and job.points and job.c.format != FLOAT64:
+            fused.c, fused.pool, fused.target = job.c, self.pool.columns, &job.target
+            fused.ahead, fused.all_in_view, fused.events = job.ahead, job.all_in_view, events
+            if job.c.format == FIXED:
+                start = one_pass(<int32_t>0, &fused, start, stop, events != NULL)
+            else:
+                start = one_pass(<float>0, &fused, start, stop, events != NULL)
+        cdef Py_ssize_t deaths = fused.deaths
         while start < stop:
             block, count = self.pool.columns_from(start), block_length(start, stop)
-            if start < job.ticking:
-                deaths += tick(job.c, &block, min(count, job.ticking - start), &events)
+            if events != NULL:
+                deaths += tick(job.c, &block, count, events)
             if job.points:
-                to_draw(&job, &block, count, &shown)
+                to_draw(job, &block, count, &shown)
                 if job.c.format == FLOAT32:
                     draw_points(&job.target, <float *>block.x, &block, count)
                 elif self.vector_draw or job.target.ink != SET_WORD:
@@ -258,7 +284,6 @@ cdef class CythonKernel:
                 else:
                     draw_plainly(&job.target, <int32_t *>block.x, &block, count)
             start += count
-        self.events.lists[part] = events
         return deaths
 
     cdef void draw_in_strips(self, const Job *job) noexcept:

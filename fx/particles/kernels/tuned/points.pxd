@@ -26,6 +26,7 @@ cdef enum:
     FETCH_AHEAD = 32  # particles
     SAMPLES = 8
     SAMPLE_LENGTH = 32
+    EVENT_ROW = 0xFFFF  # the row of the spot of a particle whose tick is not finished
 
 cdef struct View:
     Box box
@@ -39,6 +40,19 @@ cdef struct Target:
     bint prefetching
     Bands *bands  # where to send pixels instead, or NULL
 
+# What a loop needs of a Target. It is a copy that no store can reach, so it stays in registers.
+cdef struct Pen:
+    Ink ink  # This and the next three are constants in each copy of a loop.
+    bint sorting, prefetching, all_seen
+    Pixels pixels
+    size_t first  # the spot of the view that the loop counts from
+    size_t data, step  # the address of that spot, and the bytes from one to the next
+    size_t limit
+    size_t unseen  # a spot off the target, for the unseen: a branch on them could not be predicted
+    Bands *bands
+    uint32_t *words
+    uint32_t shift
+
 
 cdef inline bint set_view(Target *target, int left, int top) noexcept:
     """Return whether spots can address the target: its rows must be whole pixels apart."""
@@ -51,17 +65,50 @@ cdef inline bint set_view(Target *target, int left, int top) noexcept:
     return max(pixels.width, 2) <= pitch <= UINT16_MAX
 
 
+cdef inline uint32_t spot_of(
+    const View *view, uint16_t x, uint16_t y, bint dead, bint event
+) noexcept nogil:
+    """A particle that is dead or out of view gets a spot in the row after the last."""
+    cdef uint16_t column = x - view.box.left, row = y - view.box.top, event_row = EVENT_ROW
+    row = view.box.height if (column >= view.box.width) | dead else min(row, view.box.height)
+    row = event_row if event else row
+    return <uint32_t>row * view.pitch + column
+
+
 cdef inline always_inline_void locate(
     View view, Py_ssize_t count, const coord *xs, const coord *ys, const uint32_t *heats,
     unaliased spots,
 ) noexcept nogil:
-    """A particle that is dead or out of view gets a spot in the row after the last."""
-    cdef uint16_t column, row, past = view.box.height
     cdef Py_ssize_t i
     for i in range(count):  # vectorised
-        column, row = pixel_of(xs[i]) - view.box.left, pixel_of(ys[i]) - view.box.top
-        row = past if (column >= view.box.width) | (heats[i] == 0) else min(row, past)
-        (<uint32_t *>spots)[i] = <uint32_t>row * view.pitch + column
+        (<uint32_t *>spots)[i] = spot_of(&view, pixel_of(xs[i]), pixel_of(ys[i]), heats[i] == 0, 0)
+
+
+cdef inline Pen pen_for(
+    const Target *target, Ink ink, bint sorting, bint prefetching, bint all_seen, size_t first,
+    const uint32_t *nowhere,
+) noexcept nogil:
+    """The unseen are stored in `nowhere`."""
+    cdef Pen pen
+    pen.ink, pen.sorting, pen.prefetching, pen.all_seen = ink, sorting, prefetching, all_seen
+    pen.pixels, pen.limit, pen.step = target.pixels, target.limit, step_of(&target.pixels, ink)
+    pen.first, pen.data = first, <size_t>target.pixels.data + first * pen.step
+    pen.unseen, pen.bands = (<size_t>nowhere - pen.data) // pen.step, target.bands
+    pen.words, pen.shift = target.bands.words if sorting else NULL, 0
+    if sorting:
+        pen.shift = target.bands.shift
+    return pen
+
+
+cdef inline always_inline_void draw_spot(
+    const Pen *pen, size_t spot, bint seen, const uint32_t *heat
+) noexcept nogil:
+    if pen.sorting:
+        spot = pen.first + spot if pen.all_seen else min(spot, pen.limit)
+        append(pen.bands, pen.words, pen.shift, spot, index_of(heat), seen)
+    elif seen or pen.ink < SET_BYTES:  # Strided bytes would not all land in one word.
+        spot = spot if seen else pen.unseen
+        put(&pen.pixels, pen.ink, <uint8_t *>(pen.data + spot * pen.step), index_of(heat))
 
 
 cdef inline void draw_points(
@@ -72,57 +119,39 @@ cdef inline void draw_points(
     cdef const uint32_t *heats = block.heat
     locate(target.view, count, xs, <const coord *>block.y, heats, spots)
     if target.bands != NULL:
-        sort_points(target, spots, heats, count)
+        store_points(target, target.ink, True, False, spots, heats, count)
     elif target.ink == SET_WORD and target.prefetching:
-        store_points(target, SET_WORD, True, spots, heats, count)
+        store_points(target, SET_WORD, False, True, spots, heats, count)
     elif target.ink == SET_WORD:
-        store_points(target, SET_WORD, False, spots, heats, count)
+        store_points(target, SET_WORD, False, False, spots, heats, count)
     elif target.ink == ADD_WORD:
-        store_points(target, ADD_WORD, True, spots, heats, count)
+        store_points(target, ADD_WORD, False, True, spots, heats, count)
     elif target.ink == OVER_WORD:
-        store_points(target, OVER_WORD, True, spots, heats, count)
+        store_points(target, OVER_WORD, False, True, spots, heats, count)
     elif target.ink == SET_INDEX:
-        store_points(target, SET_INDEX, False, spots, heats, count)
+        store_points(target, SET_INDEX, False, False, spots, heats, count)
     else:
-        store_points(target, target.ink, False, spots, heats, count)
+        store_points(target, target.ink, False, False, spots, heats, count)
 
 
 cdef inline always_inline_void store_points(
-    const Target *target, Ink ink, bint prefetching, uint32_t *spots, const uint32_t *heats,
-    Py_ssize_t count,
+    const Target *target, Ink ink, bint sorting, bint prefetching, uint32_t *spots,
+    const uint32_t *heats, Py_ssize_t count,
 ) noexcept nogil:
-    # Copies, which the compiler can keep in registers because no store could reach them.
-    cdef Pixels pixels = target.pixels
-    cdef size_t limit = target.limit, step = step_of(&pixels, ink), data = <size_t>pixels.data
-    # The unseen are stored here, since a branch on them could not be predicted.
-    cdef uint32_t nowhere = pixels.opaque
-    cdef size_t spot, unseen = (<size_t>&nowhere - data) // step
+    cdef uint32_t nowhere = target.pixels.opaque
+    cdef Pen pen = pen_for(target, ink, sorting, prefetching, False, 0, &nowhere)
     cdef Py_ssize_t i, k
     if prefetching:
         for i in range(FETCH_AHEAD):
             spots[count + i] = 0
-            prefetch(<void *>(data + spots[i] * step), 1)
-    for i in range(0, count - 3, 4):  # Four at a time by hand, since no compiler is sure to.
+            prefetch(<void *>(pen.data + spots[i] * pen.step), 1)
+    for i in range(0, count - 3, 4):  # Four at a time, so that the loop is unrolled.
         for k in range(i, i + 4):
             if prefetching:
-                prefetch(<void *>(data + spots[k + FETCH_AHEAD] * step), 1)
-            spot = spots[k] if spots[k] < limit else unseen
-            if ink < SET_BYTES or spots[k] < limit:  # Strided bytes would not fit in one word.
-                put(&pixels, ink, <uint8_t *>(data + spot * step), index_of(heats + k))
-    for i in range(count - count % 4, count):
-        if spots[i] < limit:
-            put(&pixels, ink, pixels.data + spots[i] * step, index_of(heats + i))
-
-
-cdef inline void sort_points(
-    const Target *target, const uint32_t *spots, const uint32_t *heats, Py_ssize_t count
-) noexcept nogil:
-    cdef Bands *bands = target.bands
-    cdef uint32_t *words = bands.words
-    cdef uint32_t shift = bands.shift, limit = target.limit
-    cdef Py_ssize_t i
-    for i in range(count):
-        append(bands, words, shift, min(spots[i], limit), index_of(heats + i), spots[i] < limit)
+                prefetch(<void *>(pen.data + spots[k + FETCH_AHEAD] * pen.step), 1)
+            draw_spot(&pen, spots[k], spots[k] < pen.limit, heats + k)
+    for k in range(count - count % 4, count):
+        draw_spot(&pen, spots[k], spots[k] < pen.limit, heats + k)
 
 
 cdef inline void draw_plainly(
