@@ -78,7 +78,7 @@ def quartile_band(median: float, q1: float, q3: float, least: float = NARROWEST_
 
 
 def band(run: Run, found: Measurement) -> Band:
-    """The noise in a time, against those of other runs."""
+    """The noise in a time, against the times of other runs."""
     # In the first results, which list no entrants, the samples came from one or two processes.
     is_repeated = run.entrants and len(found.samples or ()) >= SEVERAL_PROCESSES
     value, least = found.value or 0, NARROWEST_BAND if is_repeated else BAND_OF_ONE_PROCESS

@@ -42,7 +42,9 @@ class Overlay(MetaPathFinder, Loader):
         if name in self._binaries:
             return spec_from_file_location(name, self._binaries[name])
         if name in MEASURED:
-            return PathFinder.find_spec(name, path) or ModuleSpec(name, self)
+            # A folder that holds only Numba's cache, left by another commit, has no origin.
+            own = PathFinder.find_spec(name, path)
+            return own if own and own.origin else ModuleSpec(name, self)
         if name == "fx.measure":
             commits = [str(Path(folder, module)) for folder in path or ()]
             file = HERE / "__init__.py"

@@ -20,6 +20,8 @@ def tree(folder, **files):
 def test_any_commit_is_timed_by_todays_code_and_keeps_its_own_kernels(tmp_path):
     files = {"measure/stopwatch": "", "race/peers": "def name(): return __name__"}
     where = "from fx.measure import peers, stopwatch\nnames = [peers.name(), stopwatch.__file__]"
+    # Numba's cache outlives the uninstalling of a newer commit.
+    (tmp_path / "fx" / "measure" / "peers" / "__pycache__").mkdir(parents=True)
     with Worker(tree(tmp_path, **files, where=where + "\ncopy = names.copy")) as worker:
         assert worker.call("fx.where:copy") == ["fx.race.peers", stopwatch.__file__]
 
