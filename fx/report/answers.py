@@ -234,7 +234,7 @@ def _price(standings: Standings, pairs: Iterable[Pair]) -> str:
 
 
 def _memory(standings: Standings, pair: Pair) -> tuple[str, float, float] | None:
-    """When a dynamic pool was weighed, the bytes that it held, and those of the static one."""
+    """The moment of the measurement, the dynamic pool's bytes, and the static pool's."""
     names, workload = (pair.having.name, pair.without.name), pair.cases[0].workload
     figures = {
         "Once an explosion has died out": [standings.value("pool", "drained", n) for n in names],

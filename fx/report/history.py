@@ -60,6 +60,12 @@ class Step:
         return self.ratio < 1
 
 
+def working(runs: Sequence[Run]) -> list[Run]:
+    """Less the commits on which every case failed, as when they do not build, unless all did."""
+    kept = [run for run in runs if not run.commit or any(found.value for found in run.measurements)]
+    return kept or list(runs)
+
+
 def newest(runs: Sequence[Run]) -> Run:
     """The last run, with what it lacks filled in from those before it, back to a complete one."""
     last = runs[-1]

@@ -23,7 +23,9 @@ def warnings(standings: Standings, history: History) -> Iterator[str]:
     newest = history.runs[-1]
     if not any(found.value for found in newest.measurements if found.metric == "frame"):
         advice = " If its build failed, `asv run -e` shows why." * bool(newest.commit)
-        yield f"The newest run timed no frames.{advice}"
+        yield f"The newest run, {newest.label}, timed no frames.{advice}"
+    if standings.run.label != newest.label:
+        yield f"The figures are those of {standings.run.label}."
     if newest.busy:
         yield "The machine was busy during the newest run, so trust small differences less."
     older = dict.fromkeys(found.origin for found in standings.run.measurements if found.origin)

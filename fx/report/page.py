@@ -27,7 +27,7 @@ from fx.report import (
     scaling,
     subjects,
 )
-from fx.report.history import History, newest
+from fx.report.history import History, newest, working
 from fx.report.load import Found
 from fx.report.timeline import Timeline
 from fx.scenery import SCENES
@@ -78,7 +78,7 @@ def render(found: Found) -> str:
     if any(not runs[-1].entrants for runs in found.machines.values()):
         enter_peers()  # Results with no records of their own are described by today's.
     everyone = {
-        label: Machine(Standings(newest(runs)), History(runs))
+        label: Machine(Standings(newest(working(runs))), History(runs))
         for label, runs in found.machines.items()
     }
     shared = {"everyone": everyone, "found": found}

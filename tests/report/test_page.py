@@ -346,6 +346,16 @@ def test_a_comparison_alone_a_damaged_file_and_a_failed_build(made_up):
     assert "timed no frames" in page.render(Found({"box": [made_up.run(measurements=[failed])]}))
 
 
+def test_a_commit_that_does_not_build_hides_neither_the_figures_nor_the_history(made_up):
+    runs = made_up.results().machines["gcc box"]
+    failed = [replace(each, value=None, failure="no build") for each in runs[-1].measurements]
+    html = page.render(
+        Found({"box": [*runs, made_up.run(4, commit="f" * 40, measurements=failed)]})
+    )
+    assert "ffffffff, timed no frames" in html and "The figures are those of cccccccc" in html
+    assert "Blobs: from 40.0 ms" in html and 'data-option="history"' in html
+
+
 @settings(max_examples=12)
 @given(seed=strategies.integers(0), kept=strategies.sampled_from([0.03, 0.3, 0.9]))
 def test_any_part_of_any_results_makes_a_page(made_up, seed, kept):
