@@ -297,7 +297,8 @@ class Survey:
             reasons.setdefault((impl, reason), workload)
         for (impl, reason), workload in reasons.items():
             log.error(terminal.printable(f"{impl} failed on {workload}: {reason}"))
-        log.info(f"Measured {len(self.values):,} cases, and {len(self.failures):,} failed")
+        cases = "case" if len(self.values) == 1 else "cases"
+        log.info(f"Measured {len(self.values):,} {cases}, and {len(self.failures):,} failed")
         if replace(self.about, waiting=self.totals.waiting).busy:
             log.warning("The machine was busy, so these times may be high.")
 

@@ -19,7 +19,7 @@ NARROWEST_PROSE = 30
 class Column(NamedTuple):
     heading: str
     cells: Sequence[str]
-    #: Columns of the highest rank are left out first. Those of rank 0 never are.
+    #: Columns of the highest rank are left out first. A column of rank 0 never is.
     rank: int = 0
     left: bool = False
     prose: bool = False
@@ -31,7 +31,7 @@ class Column(NamedTuple):
 
 
 def print_table(console: Console, columns: Sequence[Column], styles: Sequence[str] = ()) -> None:
-    """The first column holds the names. If those of rank 0 do not fit, a row takes two lines."""
+    """The first column holds the names. If the rank 0 columns do not fit, a row takes two lines."""
     encoding = console.encoding
     kept = [
         column._replace(cells=[printable(cell, encoding) for cell in column.cells])

@@ -24,7 +24,17 @@ RESERVED = ("auto", "reference", "floor")
 
 
 def implementations(effect: str) -> list[Implementation]:
-    """Every implementation of an effect, such as "blobs"."""
+    """List the records of an effect's implementations, plugins included.
+
+    Parameters
+    ----------
+    effect : {"blobs", "particles", "goo"}
+
+    Examples
+    --------
+    >>> "cython-fixed" in [record.name for record in fx.implementations("blobs")]
+    True
+    """
     return list(CATALOGS[arguments.choice("effect", effect, CATALOGS)].values())
 
 
@@ -57,11 +67,34 @@ def register(
 ) -> Callable[[KernelClass], KernelClass]:
     """Decorate a kernel class, such as a subclass of `BlobKernel`, to enter it in the race.
 
-    Blobs that are not `exact` are held to the interpolated picture. Particles are given a dynamic
-    `pool` of float32, or of 16.16 integers if `fixed`. The race shows what its one `change` gains
-    over its `parent`, and verifies the `features` that it claims: by default, all the usual ones.
-
     A copy of a ladder's rung has that rung as its parent, and its facts as the defaults.
+
+    Parameters
+    ----------
+    name : str
+        What `impl` and `--impl` call it: letters, digits and hyphens.
+    summary : str
+        What it does, in a line.
+    exact : bool, default True
+        If false, blobs are held to the interpolated picture.
+    fixed : bool, default False
+        Whether particles are stored as 16.16 integers, rather than as float32.
+    parent : str, optional
+        The implementation that the ladder compares it with.
+    change : str, optional
+        How it differs from its parent, in a sentence.
+    features : iterable of str, optional
+        What it can do, by default the usual ones. It is tested on these, and refused for the rest.
+    pool : {"dynamic", "static"}, default "dynamic"
+        Whether its particles' memory follows their number.
+
+    Examples
+    --------
+    >>> @fx.register("my-particles", "numpy's kernel, unchanged")
+    ... class Mine(fx.ParticleKernel):
+    ...     pass
+    >>> fx.Particles((320, 200), impl="my-particles").impl
+    'my-particles'
     """
     if not isinstance(name, str) or not re.fullmatch(r"\w[\w.+-]*", name):
         raise ValueError(f"name must be letters, digits and hyphens, not {name!r}")
