@@ -124,7 +124,7 @@ class Standings:
         elif ours != theirs and FLOOR not in (first, second):
             reasons.append("different algorithms" + f': "{ours}" against "{theirs}"' * (not brief))
         if metric in ("game", "cold") and any(
-            _is_converted(self.record(workload, impl)) for impl in (first, second)
+            is_converted(self.record(workload, impl)) for impl in (first, second)
         ):
             reasons.append(f"{metric} frames also convert a pool of objects, structs or a ring")
         timings = self.timings(workload, metric)
@@ -174,7 +174,7 @@ class Standings:
         return f"{winner.against(others[0])} than {others[0].impl}" + f"; {caveat}" * bool(caveat)
 
 
-def _is_converted(record: Entrant) -> bool:
+def is_converted(record: Entrant) -> bool:
     """Whether the engine must copy its particles to columns and back, to draw between ticks."""
     storage = {record.switches.get(name) for name in ("layout", "pool")}
     return not storage.isdisjoint(map(repr, ("objects", "structs", "ring")))

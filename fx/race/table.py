@@ -8,7 +8,7 @@ from rich.console import Console
 from fx import units
 from fx.columns import Column, print_table, print_text
 from fx.measure.results import Run
-from fx.measure.standings import Rung, Standings, Timing, effect_of
+from fx.measure.standings import Rung, Standings, Timing, effect_of, is_converted
 from fx.measure.statistics import TIE
 from fx.measure.workloads import AUTO, FLOOR
 from fx.registry import KINDS
@@ -104,7 +104,8 @@ def _show_ranking(standings: Standings, workload: str, console: Console) -> None
     for metric, how in ("frame", ""), ("game", ", in a game"), ("cold", ", cold"):
         if podium := standings.podium(workload, metric):
             margin = standings.margin(workload, metric)
-            print_text(console, f"Fastest exact{how}: {podium[0].impl} ({margin})")
+            aside = ", besides auto" * (AUTO in standings.timings(workload, metric))
+            print_text(console, f"Fastest exact{how}{aside}: {podium[0].impl} ({margin})")
     for name, timing in standings.timings(workload, "threaded").items():
         gain = timing.against(standings.timings(workload)[name])
         print_text(console, f"On all cores, {name} takes {timing} ({gain})")
@@ -144,6 +145,10 @@ def _print_ranking(standings: Standings, workload: str, console: Console) -> Non
             for name, is_exact in zip(timings, exact, strict=True)
         ],
     )
+    in_games = standings.timings(workload, "game") | standings.timings(workload, "cold")
+    if names := [name for name in in_games if is_converted(standings.record(workload, name))]:
+        reason = "A game's frames include copying the particles to columns and back, for"
+        print_text(console, f"{reason} {', '.join(names)}.", "dim")
     raced = [name for name in timings if name not in (AUTO, FLOOR)]
     if len(algorithms := {standings.record(workload, name).algorithm for name in raced}) > 1:
         mixed = f"These use {len(algorithms)} different algorithms"

@@ -82,7 +82,7 @@ def test_the_ladder_comes_first_and_says_what_is_not_like_for_like(run):
         mark = re.search(rf"{name} .* {ratio} +(\[\d\]) +{ratio} +cython-fixed", ladder)[1]
         assert re.search(rf"\n{re.escape(mark)} .*{remark}", ladder)
     assert re.search(r"\nauto +[\d.]+ .s +[\d.]+ .s ", ranking)
-    assert "Fastest exact, cold: " in ranking and "Fastest exact, in a game: " in ranking
+    assert all(f"exact, {how}, besides auto: " in ranking for how in ("cold", "in a game"))
     assert re.search(r"held +peak +set-up", ranking)
 
 

@@ -5,10 +5,10 @@ Importing this package registers them.
 
 import importlib
 import pkgutil
-from time import perf_counter
 
 import numba
 
+from fx.measure import stopwatch
 from fx.measure.peers.jit import ENTRY_POINTS, OPTIONS
 from fx.measure.script import advance
 from fx.measure.workloads import Workload
@@ -28,7 +28,9 @@ def warm_up(impl: str) -> None:
 def time_compile(impl: str) -> float:
     """Seconds that a first use costs when nothing is cached."""
     warm_up(impl)
-    start = perf_counter()
-    for loop in ENTRY_POINTS[impl][1]:
-        numba.njit(**OPTIONS)(loop.py_func).compile(loop.signatures[0])
-    return perf_counter() - start
+
+    def compile_loops() -> None:
+        for loop in ENTRY_POINTS[impl][1]:
+            numba.njit(**OPTIONS)(loop.py_func).compile(loop.signatures[0])
+
+    return stopwatch.seconds(compile_loops)
