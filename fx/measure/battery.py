@@ -13,7 +13,7 @@ from fx.measure.workloads import AUTO, Workload
 from fx.registry import KINDS
 from fx.scenery import SCENES
 
-if TYPE_CHECKING:  # Release 0.3, which this also runs on, has another name for it.
+if TYPE_CHECKING:  # Release 0.2, which this also runs on, has another name for it.
     from fx.core.judge import Check
 
 #: A size and a count at which even pure Python has time for a whole run of consecutive frames.

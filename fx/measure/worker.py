@@ -17,7 +17,7 @@ from pathlib import Path
 from types import ModuleType
 
 HERE = Path(__file__).resolve().parent
-#: These are under measurement, so they are the commit's own. Release 0.3 has the second names.
+#: These are under measurement, so they are the commit's own. Release 0.2 has the second names.
 MEASURED = {
     "fx.core.threads": "fx.core.team",
     "fx.measure.fblits": "fx.race.fblits",

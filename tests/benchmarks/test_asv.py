@@ -83,7 +83,7 @@ def test_the_headline_workloads_have_a_games_frame(plan):
     assert timed >= {(CLASSIC, "auto"), ("fountain 320x200 n=10000", "auto")}
 
 
-def test_the_suite_asks_of_fx_only_what_release_0_3_has():
+def test_the_suite_asks_of_fx_only_what_release_0_2_has():
     """Or a history could not cross it. Building that commit would take minutes."""
     try:
         released = git.ask(ROOT, "ls-tree", "-r", "--name-only", "9c6f2c7", "fx").split()

@@ -136,7 +136,7 @@ def test_a_copy_of_a_rung_has_its_facts(name, tmp_path):
 
 
 @compiles
-def test_rungs_copied_from_release_0_3_still_race(failure_of, tmp_path):
+def test_rungs_copied_from_release_0_2_still_race(failure_of, tmp_path):
     """The compiled ones are built as one module, which takes a quarter of the time."""
     folder = shutil.copytree(EXAMPLE.parents[2] / "tests/data/release_rungs", tmp_path / "rungs")
     classes = {
