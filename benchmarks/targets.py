@@ -165,7 +165,7 @@ def zoomed_sprites(zooms):
 
 def growing_and_turning_500_px():
     particles, screen = _particles(HD), surface(HD)
-    look = fx.Look(_oval(256, 0.5), FADE, size=(470, 530), spin=360)
+    look = fx.Look(_oval(256, 0.5), FADE, size=(488, 512), spin=360)
     particles.emit(1, speed=0, life=1, look=look)
     return per_call(partial(frames, particles, screen, [FRAME]), 10)
 
