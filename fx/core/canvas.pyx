@@ -55,7 +55,9 @@ cdef class Canvas:
         self.target = target
         if self.shifts is not self.format_shifts:
             palette = palette.opaque
-        self.colors = palette.packed(self.format_shifts)
+        self.colors = (<dict>palette.layouts).get(self.format_shifts)  # It spares a Python call.
+        if self.colors is None:
+            self.colors = palette.packed(self.format_shifts)
         self.pixels.colors = <const uint32_t *><const char *>self.colors
         self.pixels.words = (
             self.pixels.depth == 4

@@ -27,7 +27,7 @@ STOPS: dict[str, Sequence[tuple[int, ...]]] = {
 }
 NAMES = ("classic", *STOPS)
 INDICES = np.arange(256, dtype=np.uint32).tobytes()
-LAYOUTS_KEPT = 2
+LAYOUTS_KEPT = 3
 
 
 class Palette:
@@ -38,19 +38,18 @@ class Palette:
             self.rgba = _named(arguments.choice("palette", palette, NAMES))
         else:
             self.rgba = _blend(colors("palette", palette))
-        self._packed: dict[Shifts, bytes] = {}
+        #: What `packed` has returned, for the last few layouts.
+        self.layouts: dict[Shifts | None, bytes] = {}
         self._paired: dict[Shifts, bytes] = {}
 
     def packed(self, shifts: Shifts | None) -> bytes:
         """One 32-bit pixel per colour, or the bare indices for a target with no channels."""
-        if shifts is None:
-            return INDICES
-        if shifts not in self._packed:
-            if len(self._packed) == LAYOUTS_KEPT:
-                self._packed.clear()
+        if shifts not in self.layouts:
+            if len(self.layouts) == LAYOUTS_KEPT:
+                self.layouts.clear()
                 self._paired.clear()
-            self._packed[shifts] = pack(self.rgba, shifts).tobytes()
-        return self._packed[shifts]
+            self.layouts[shifts] = INDICES if shifts is None else pack(self.rgba, shifts).tobytes()
+        return self.layouts[shifts]
 
     def paired(self, shifts: Shifts) -> bytes:
         """The two pixels for indices a and b, at [a ^ b, a].
@@ -77,7 +76,7 @@ class Palette:
 
     @property
     def nbytes(self) -> int:
-        tables = sum(map(len, [*self._packed.values(), *self._paired.values()]))
+        tables = sum(map(len, [*self.layouts.values(), *self._paired.values()]))
         return self.rgba.nbytes + tables + (self.opaque.nbytes if "opaque" in vars(self) else 0)
 
 
