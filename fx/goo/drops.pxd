@@ -12,7 +12,7 @@ cdef class Drops:
     cdef double[::1] x, y, radii, strengths
     cdef double[:, ::1] colors
     cdef readonly int width, height, count
-    cdef readonly bint subpixel, colored, alike, any_negative
+    cdef readonly bint subpixel, colored, alike, zoomed, any_negative
     cdef readonly double largest_radius, largest_strength
 
     cpdef refresh(self, double left, double top, double zoom)

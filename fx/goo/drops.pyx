@@ -21,6 +21,7 @@ cdef class Drops:
 
     alike    they share one radius and one strength
     colored  each has a colour
+    zoomed   the camera's zoom is not 1
     """
 
     def __cinit__(self, size, bint subpixel):
@@ -83,7 +84,7 @@ cdef class Drops:
         smallest, largest = extremes("radius", radii, 0, MAX_RADIUS)
         weakest, strongest = extremes("strengths", strengths, -MAX_STRENGTH, MAX_STRENGTH)
         self.alike = smallest == largest and weakest == strongest
-        self.largest_radius = largest * zoom
+        self.largest_radius, self.zoomed = largest * zoom, zoom != 1
         self.largest_strength, self.any_negative = max(strongest, -weakest), weakest < 0
         for i in range(positions.shape[0]):
             x, y = positions[i, 0], positions[i, 1]

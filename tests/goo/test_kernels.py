@@ -157,6 +157,12 @@ def test_crowds(impl, count, spread, strength):
     assert_right(Goo((67, 59), positions, 14, strength, impl=impl))
 
 
+@pytest.mark.parametrize("subpixel", [False, True])
+def test_a_dense_crowd_of_small_drops_that_fills_no_tile(subpixel):
+    positions = np.random.default_rng(2).uniform(-4, (40, 14), (6000, 2))
+    assert_right(Goo((37, 11), positions, 3.2, 2.1, subpixel=subpixel))
+
+
 @pytest.mark.parametrize("impl", ANY_DROPS)
 def test_strong_drops_that_cancel(impl):
     strengths = [1e6] * 40 + [100.5] + [-1e6] * 40

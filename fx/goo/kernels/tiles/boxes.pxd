@@ -26,7 +26,8 @@ cdef struct Box:
 
 
 cdef struct Slab:
-    int top, columns
+    int top
+    int first_column, stop_column  # Outside these, nothing will be painted.
     const Box *boxes  # of the whole frame
     const int32_t *drops  # the numbers of those that reach it, from left to right
     Py_ssize_t count
@@ -75,7 +76,7 @@ cdef inline void sort_by_column(
 ) noexcept nogil:
     """A counting sort, which lists the boxes in `order`. `starts` has two slots to a column.
 
-    Boxes go by their first column. Those of one size are then in order of their last one too.
+    The key is the first column. If the drops are `alike`, it orders the last column too.
     """
     cdef Py_ssize_t i, key
     cdef int total = 0
@@ -126,3 +127,12 @@ cdef inline void list_by_slab(
         for slab in range(first + USUAL_SLABS, last + 1):
             lists[ends[slab]] = drop
             ends[slab] += 1
+
+
+cdef inline void narrow(Slab *slab) noexcept nogil:
+    """Leave out the columns on either side of a slab's drops."""
+    cdef Py_ssize_t i = slab.count, columns = slab.stop_column
+    slab.first_column, slab.stop_column = slab.boxes[slab.drops[0]].first_column, 0
+    while i and slab.stop_column < columns:
+        i -= 1
+        slab.stop_column = max(slab.stop_column, slab.boxes[slab.drops[i]].last_column + 1)

@@ -11,13 +11,14 @@ import numpy as np
 cimport cython
 from cython.parallel cimport prange, threadid
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
-from libc.string cimport memset
+from libc.string cimport memchr, memset
 
+cimport fx.goo.kernels.tiles.formula as formula
+cimport fx.goo.kernels.tiles.int16 as int16
 from fx.core.compiler cimport always_inline_void, never_inline_void
 from fx.core.threads cimport ThreadLimit
 from fx.goo.brush cimport Brush
 from fx.goo.drops cimport Drops
-from fx.goo.kernels.tiles cimport formula, int16
 from fx.goo.kernels.tiles.boxes cimport (
     BAND,
     BANDS,
@@ -31,6 +32,7 @@ from fx.goo.kernels.tiles.boxes cimport (
     list_by_slab,
     make_boxes,
     measure_slabs,
+    narrow,
     sort_by_column,
 )
 from fx.goo.kernels.tiles.stamps cimport (
@@ -136,9 +138,9 @@ cdef class Tiles:
         cdef Drops drops = self.drops
         if self.quickest == FLOATS or drops.any_negative:
             return FLOATS
-        cdef double largest = LARGEST_STAMPED_RADIUS if drops.count >= MANY_DROPS else SMALL_RADIUS
+        cdef bint few = drops.zoomed and drops.count < MANY_DROPS
         if self.quickest == TABLE and drops.alike and not drops.subpixel:
-            if drops.largest_radius <= largest:
+            if drops.largest_radius <= (SMALL_RADIUS if few else LARGEST_STAMPED_RADIUS):
                 return TABLE
         return INT16 if drops.largest_strength <= int16.LARGEST_INT16_STRENGTH else FLOATS
 
@@ -207,39 +209,45 @@ cdef class Tiles:
     cdef void draw_slab(self, Brush brush, int number, int thread) noexcept nogil:
         cdef Py_ssize_t start = self.ends[number - 1] + 1 if number else 0
         cdef Slab slab = Slab(
-            number * SLAB, self.columns, &self.boxes[0], &self.lists[start],
+            number * SLAB, 0, self.columns, &self.boxes[0], &self.lists[start],
             self.ends[number] - start, brush.own_rows(number * SLAB, SLAB, self.columns * COLUMN),
             brush.pixels.row_stride,
         )
         cdef bint in_place = slab.levels != NULL
         if not in_place:
             slab.levels, slab.stride = &self.levels[thread, 0, 0], self.levels.shape[2]
-        if brush.leaves_gaps and not slab.count:
-            return
+        if brush.leaves_gaps:
+            if not slab.count:
+                return
+            narrow(&slab)
         memset(&self.reached[thread, 0, 0], False, BANDS * self.reached.shape[2])
         add_up(self, brush, slab, thread, self.method)
         if self.coloring:
             add_up(self, brush, slab, thread, self.hue_method)
         cdef int band
         for band in range(0 if in_place else BANDS):
-            self.paint_band(brush, slab.top, band, thread)
+            self.paint_band(brush, &slab, band, thread)
 
-    cdef void paint_band(self, Brush brush, int top, int band, int thread) noexcept nogil:
+    cdef void paint_band(self, Brush brush, Slab *slab, int band, int thread) noexcept nogil:
         """Paint each stretch of columns that drops reached, or all if the brush leaves no gaps."""
         cdef uint8_t *reached = &self.reached[thread, band, 0]
-        cdef int row, start, stop = 0
-        while stop < self.columns:
-            start = stop
-            if not brush.leaves_gaps:
-                stop = self.columns
-            while stop < self.columns and reached[stop]:
-                stop += 1
-            for row in range(band * BAND, (band + 1) * BAND if stop > start else 0):
+        cdef uint8_t *found
+        cdef int row, start = 0, stop = slab.first_column
+        while stop < slab.stop_column:
+            if brush.leaves_gaps:
+                found = <uint8_t *>memchr(reached + stop, True, slab.stop_column - stop)
+                if found == NULL:
+                    return
+                start = stop = found - reached
+                while reached[stop]:
+                    stop += 1
+            else:
+                stop = slab.stop_column
+            for row in range(band * BAND, (band + 1) * BAND):
                 brush.paint_row(
-                    top + row, start * COLUMN, stop * COLUMN, &self.levels[thread, row, 0],
+                    slab.top + row, start * COLUMN, stop * COLUMN, &self.levels[thread, row, 0],
                     &self.hues[thread, row, 0] if self.coloring else NULL,
                 )
-            stop += 1
 
 
 cdef never_inline_void add_up(
@@ -265,7 +273,7 @@ cdef inline always_inline_void stamp_slab(
     cdef Window *windows = <Window *>&self.windows[thread, 0]
     cdef uint8_t *memory = &self.prepared[thread, 0]
     cdef Stamp stamp = self.stamp
-    cdef int band, column, offset, first = 0, stop = slab.columns
+    cdef int band, column, offset, start, stop
     cdef bint exact, gaps = brush.leaves_gaps
     cdef int32_t *entries
     cdef uint8_t *reached
@@ -276,19 +284,17 @@ cdef inline always_inline_void stamp_slab(
         slab, stamp, &self.entries[thread, 0, 0], self.entries.shape[2], windows,
         prepared_size(TABLE_HUES if hues else TABLE),
     )
-    if gaps:
-        first = slab.boxes[slab.drops[0]].first_column
-        stop = slab.boxes[slab.drops[slab.count - 1]].last_column + 1
     tile.stride = slab.stride
     for band in range(BANDS):
         entries, reached = &self.entries[thread, band, 0], &self.reached[thread, band, 0]
-        for column in range(first, stop):
+        for column in range(slab.first_column, slab.stop_column):
+            start, stop = windows[column].start[band], windows[column].stop[band]
+            if start == stop and (gaps or hues):
+                continue
             tile.levels = slab.levels + band * BAND * slab.stride + column * COLUMN
-            tile.entries = entries + windows[column].start[band]
-            tile.count = windows[column].stop[band] - windows[column].start[band]
+            tile.entries, tile.count = entries + start, stop - start
             if not tile.count:
-                if not (gaps or hues):
-                    clear(&tile, COLUMN)
+                clear(&tile, COLUMN)
                 continue
             offset = tile_part(&stamp, column, band)
             if hues:
@@ -346,7 +352,7 @@ cdef inline always_inline_void sweep(
     tile.stride = slab.stride
     for band in range(BANDS):
         lists[band] = &self.entries[thread, band, 0]
-    for step in range(slab.columns * (COLUMN // width)):
+    for step in range(slab.first_column * COLUMN // width, slab.stop_column * COLUMN // width):
         tile.left, last = step * width, max(last, entered[step * width // COLUMN])
         if first == last and (method == HUES or brush.leaves_gaps and tile.left % COLUMN == 0):
             continue
@@ -372,7 +378,7 @@ cdef inline int prepare_drops(
     cdef uint8_t *drop
     cdef Py_ssize_t i
     cdef const Box *box
-    memset(entered, 0, (slab.columns + 1) * sizeof(int32_t))
+    memset(entered, 0, (slab.stop_column + 1) * sizeof(int32_t))
     for i in range(slab.count):
         box, swept[i] = &slab.boxes[slab.drops[i]], i * prepared_size(method)
         drop, entered[box.first_column] = memory + swept[i], i + 1
@@ -435,10 +441,14 @@ cdef inline always_inline_void add_tile(
 cdef never_inline_void add_crowd(
     Tiles self, Brush brush, Tile tile, int width, bint hues
 ) noexcept nogil:
+    cdef float floats[BAND][COLUMN]
+    cdef double doubles[BAND][COLUMN]
     if hues:
         formula.add_crowd_hues(&tile, width, self.drops, brush)
+    elif self.drops.fits_float32(tile.count):
+        formula.add_crowd_levels(&tile, width, self.drops, <float *>floats)
     else:
-        formula.add_crowd_levels(&tile, width, self.drops)
+        formula.add_crowd_levels(&tile, width, self.drops, <double *>doubles)
 
 
 cdef inline void clear(const Tile *tile, int width) noexcept nogil:

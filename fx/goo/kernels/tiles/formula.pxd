@@ -3,7 +3,8 @@
 # A drop's nearness, 1 - r^2 / radius^2, is a term for the row less a term for the column. Each is
 # computed once, the rows' for a slab and the columns' for a tile's width, and serves several tiles.
 
-from libc.math cimport fabs, floor
+from cython cimport floating
+from libc.math cimport ceil, floor, sqrt
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
@@ -205,39 +206,55 @@ cdef inline uint32_t hue_of(
     )
 
 
-# In doubles, for the rare tile that so many drops reach that quicker sums could be a level out.
-# Here a tile's entries are the drops' numbers.
+# For the rare tile that so many drops reach that the quicker sums could be a level out. These need
+# nothing prepared, and a tile's entries are the drops' numbers.
 
-cdef inline void add_doubles(
-    const Tile *tile, int width, Drops drops, int sum, bint hues, double *totals
+cdef inline void add_crowd(
+    const Tile *tile, int width, Drops drops, int sum, bint hues, floating *totals
 ) noexcept nogil:
     """Add up one of the sums, as totals[row][column] for a whole column's width."""
-    cdef double columns[COLUMN]
-    cdef double scale, eighth, dx, dy, nearness
-    cdef Py_ssize_t i, drop, row, column
+    cdef floating rows[BAND]
+    cdef floating eighth, scale, whole_x, whole_y, fraction_x, fraction_y, dx, dy, nearness, one = 1
+    cdef floating *block
+    cdef double x, y, radius, gap, half_chord, middle = (BAND - 1) / 2.0
+    cdef Py_ssize_t i, drop
+    cdef int row, column, half, left, first, last
     for i in range(BAND * COLUMN):
         totals[i] = 0
     for i in range(tile.count):
         drop = tile.entries[i]
-        scale, eighth = scale_of(drops.radii[drop]), weight_of(drops, drop, sum, hues) / 8
-        for column in range(width):
-            dx = (tile.left + column - drops.x[drop]) * scale
-            columns[column] = dx * dx
+        x, y, radius = drops.x[drop] - tile.left, drops.y[drop] - tile.top, drops.radii[drop]
+        gap = max(abs(y - middle) - middle, 0)
+        if gap >= radius:
+            continue
+        half_chord = sqrt(radius * radius - gap * gap)
+        first, last = max(<int>ceil(x - half_chord), 0), min(<int>floor(x + half_chord), width - 1)
+        scale, eighth = scale_of(radius), weight_of(drops, drop, sum, hues) / 8
+        whole_x, whole_y = floor(x + 0.5), floor(y + 0.5)
+        fraction_x, fraction_y = x - whole_x, y - whole_y
         for row in range(BAND):
-            dy = (tile.top + row - drops.y[drop]) * scale
-            for column in range(width if dy * dy < 1 else 0):
-                nearness = 1 - dy * dy - columns[column]
-                nearness += fabs(nearness)  # 2 * max(nearness, 0), with no comparison
-                totals[row * COLUMN + column] += eighth * nearness * (nearness * nearness)
+            dy = (<floating>row - whole_y - fraction_y) * scale
+            rows[row] = one - dy * dy
+        for half in range(first // FLOAT_WIDTH, (last + FLOAT_WIDTH) // FLOAT_WIDTH):
+            left = half * FLOAT_WIDTH
+            block = totals + left
+            # The compiler unrolls the inner loop and vectorises the outer, so columns go outside.
+            for column in range(FLOAT_WIDTH):  # vectorised
+                dx = (<floating>(left + column) - whole_x - fraction_x) * scale
+                for row in range(BAND):
+                    nearness = rows[row] - dx * dx
+                    nearness += abs(nearness)  # 2 * max(nearness, 0), with no comparison
+                    block[row * COLUMN + column] += eighth * nearness * (nearness * nearness)
 
 
-cdef inline void add_crowd_levels(const Tile *tile, int width, Drops drops) noexcept nogil:
-    cdef double totals[BAND][COLUMN]
+cdef inline void add_crowd_levels(
+    const Tile *tile, int width, Drops drops, floating *totals
+) noexcept nogil:
     cdef int row, column
-    add_doubles(tile, width, drops, 0, False, totals[0])
+    add_crowd(tile, width, drops, 0, False, totals)
     for row in range(BAND):
         for column in range(width):
-            tile.levels[row * tile.stride + column] = <int>min(max(totals[row][column], 0.0), 255.0)
+            tile.levels[row * tile.stride + column] = clamped(totals[row * COLUMN + column], 255)
 
 
 cdef inline void add_crowd_hues(
@@ -246,7 +263,7 @@ cdef inline void add_crowd_hues(
     cdef double totals[HUE_SUMS][BAND * COLUMN]
     cdef int sum, row, column, i
     for sum in range(HUE_SUMS):
-        add_doubles(tile, width, drops, sum, True, totals[sum])
+        add_crowd(tile, width, drops, sum, True, <double *>totals[sum])
     for row in range(BAND):
         for column in range(width):
             i = row * COLUMN + column

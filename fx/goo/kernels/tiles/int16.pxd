@@ -44,6 +44,7 @@ cdef struct Unit:
 cdef struct Int16Drop:
     Disc disc
     Axis across
+    float padding  # keeps the vectors below within cache lines
     uint16_t rows[SLAB]
     uint16_t columns[COLUMN]
 
@@ -121,15 +122,23 @@ cdef inline always_inline_void add_levels(
 ) noexcept nogil:
     """Add up a tile that some drop reaches. Clear `exact` if rounding could add up to a level."""
     cdef short_lanes sums[BAND][VECTORS_OF_16]
-    cdef Py_ssize_t i, start, passes
-    add_drop(sums, tile, source + tile.entries[0], stamping, True)
-    if not unlikely(tile.count > BATCH or doublings):
-        for i in range(1, tile.count):
-            add_drop(sums, tile, source + tile.entries[i], stamping, False)
-        store_levels(sums, tile, not stamping)
+    cdef Py_ssize_t i
+    if unlikely(tile.count > BATCH or doublings):
+        add_in_passes(tile, stamping, source, doublings, exact)
         return
-    # A crowd is added in interleaved passes, because a sample from all sides fills a tile soonest.
-    passes = <size_t>(tile.count + BATCH - 1) // BATCH
+    add_drop(sums, tile, source + tile.entries[0], stamping, True)
+    for i in range(1, tile.count):
+        add_drop(sums, tile, source + tile.entries[i], stamping, False)
+    store_levels(sums, tile, not stamping)
+
+
+cdef inline always_inline_void add_in_passes(
+    const Tile *tile, bint stamping, const uint8_t *source, int doublings, bint *exact
+) noexcept nogil:
+    """Stop once the tile is full, which interleaved passes over a crowd reach soonest."""
+    cdef short_lanes sums[BAND][VECTORS_OF_16]
+    cdef Py_ssize_t i, start, passes = <size_t>(tile.count + BATCH - 1) // BATCH
+    add_drop(sums, tile, source + tile.entries[0], stamping, True)
     for start in range(passes):
         if (start + 1) * BATCH > (MOST_STAMPS if stamping else MOST_FORMULAS >> doublings):
             exact[0] = False

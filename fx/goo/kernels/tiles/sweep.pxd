@@ -35,7 +35,7 @@ cdef inline void list_stamps(
     cdef unsigned first, span
     for band in range(BANDS):
         counts[band] = 0
-    memset(windows, 0, (slab.columns + 1) * sizeof(Window))
+    memset(&windows[slab.first_column], 0, (slab.stop_column - slab.first_column) * sizeof(Window))
     for i in range(slab.count):
         box = &slab.boxes[slab.drops[i]]
         offset = i * record_size if record_size else 2 * drop_part(&stamp, box, slab.top)
@@ -47,7 +47,8 @@ cdef inline void list_stamps(
         for band in range(BANDS):
             entered.stop[band] = passed.start[band] = counts[band]
         entered.slab_stop = passed.slab_start = i + 1
-    for column in range(1, slab.columns):  # Where no drop entered or left, a window stays.
+    for column in range(slab.first_column + 1, slab.stop_column):
+        # Where no drop entered or left, the window is that of the column before.
         entered, passed = &windows[column], &windows[column - 1]
         for band in range(BANDS):
             entered.start[band] = max(entered.start[band], passed.start[band])
