@@ -137,4 +137,12 @@ RECORDS = [
         change="Share the rows among threads with prange.",
         threaded=True,
     ),
+    _rung(
+        "rung15_fused",
+        "Fused",
+        summary="a float table with mirrored rows, and fused multiply-add",
+        parent="cython-mirrored-rows",
+        change="Multiply and add in one instruction, which a compiler flag allows.",
+        features=ANY_TABLE,
+    ),
 ]

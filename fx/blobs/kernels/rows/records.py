@@ -20,6 +20,7 @@ def _tuned(name: str, kernel: Any, loop: str, **facts: Any) -> Implementation:
 
 
 _Mirrored, _Fixed = _kernel("mirrored", "Mirrored"), _kernel("fixed", "Fixed")
+_NO_NUMPY = "Prepare each frame in Cython, instead of with calls into numpy."
 _SIX_PER_PASS = "Add six charges in each pass over the row, so that the sums are stored less often."
 
 RECORDS = [
@@ -46,19 +47,20 @@ RECORDS = [
         )
     ),
     _tuned(
-        "fused",
+        "floats-no-numpy",
         partial(_Mirrored, several_per_pass=False),
         "cython_mirrored.pyx",
-        summary="a float table with mirrored rows, and fused multiply-add",
-        parent="cython-mirrored-rows",
-        change="Multiply and add in one instruction, which a compiler flag allows.",
+        summary="a float table with mirrored rows, and no call into numpy in a frame",
+        parent="cython-fused",
+        change=_NO_NUMPY,
+        chooses=("Mirrored.begin_frame",),
     ),
     _tuned(
         "mirrored",
         _Mirrored,
         "runs.pxd",
         summary="a float table with mirrored rows",
-        parent="cython-fused",
+        parent="cython-floats-no-numpy",
         change=_SIX_PER_PASS,
         chooses=("sum_runs", "add_runs"),
     ),
@@ -68,7 +70,7 @@ RECORDS = [
         "cython_fixed.pyx",
         summary="16-bit integers from a table, with no call into numpy in a frame",
         parent="cython-int16",
-        change="Prepare each frame in Cython, instead of with calls into numpy.",
+        change=_NO_NUMPY,
         chooses=("Fixed.begin_frame",),
     ),
     _tuned(
