@@ -7,33 +7,37 @@ every run. This is compiled because the fastest frames take only microseconds.
 from fx.blobs.suite.catalog import CATALOG
 
 cimport cython
-from libc.math cimport INFINITY
-from libc.stdint cimport uint16_t
+from libc.math cimport INFINITY, hypot
+from libc.stdint cimport int64_t, uint16_t
 
 from fx.blobs.charges cimport Charges
+from fx.blobs.kernels.formula cimport TOP_LEVEL
 from fx.blobs.kernels.multilevel.layers cimport CELL
 from fx.blobs.kernels.multilevel.patches cimport fits_two_levels
-from fx.blobs.kernels.multilevel.plan cimport Plan
+from fx.blobs.kernels.multilevel.plan cimport FLAT, Plan
 from fx.core.canvas cimport Canvas
 from fx.core.threads cimport ThreadLimit
 
 cdef enum:
-    TWO_LEVEL, MIRRORED, DIRECT, FFT, MULTILEVEL
+    TWO_LEVEL, FIXED, MIRRORED, DIRECT, FFT, MULTILEVEL
 
 cdef tuple NAMES = (
-    "cython-two-level", "cython-mirrored", "cython-direct", "numpy-fft", "cython-multilevel"
+    "cython-two-level", "cython-fixed", "cython-mirrored", "cython-direct", "numpy-fft",
+    "cython-multilevel",
 )
 
 # Two-level's table must stay in a core's own cache, and take under a millisecond to build.
 cdef double MOST_TABLE_BYTES = 2.5e6
+# Where it has no table, this many terms on its grid cost as much as multilevel's plan and grids.
+cdef double MOST_COMPUTED_TERMS = 16_000
 # The row kernels add this many terms in a microsecond, from a table and by the formula.
 cdef double TABLE_TERMS = 12_000, FORMULA_TERMS = 1_700
 # They can win only on a frame so small that multilevel's near parts would cover it.
 cdef double TINY_PIXELS = 20_000
-# Multilevel takes about this many microseconds for each of its first few charges.
-cdef double CHARGE_MICROSECONDS = 2, FEW = 25
+# Multilevel takes at least this many microseconds for each of its first few charges, and for any.
+cdef double FEW = 25, FIRST_MICROSECONDS = 2, CHARGE_MICROSECONDS = 0.25
 # A transform does this many pixels in a microsecond, and takes this many microseconds to start.
-cdef double FFT_PIXELS = 25, FFT_START = 400
+cdef double FFT_PIXELS = 30, FFT_START = 200
 cdef double FFT_MOST_STRENGTH = 1e14  # Beyond this total, float64 cannot hold its rounding.
 cdef int FFT_FRAMES = 16  # between plans, which for such a crowd take nearly as long as a transform
 cdef double THREADED_MICROSECONDS = 8_000  # A frame this long gets its threads even by default.
@@ -47,11 +51,13 @@ cdef class Auto:
     cdef ThreadLimit thread_limit
     cdef list kernels
     cdef int chosen
-    cdef double pixels
+    cdef double pixels, half_diagonal
+    cdef int64_t first_version  # of the strengths
 
     def __cinit__(self, Charges charges not None, ThreadLimit thread_limit not None):
         self.charges, self.thread_limit, self.kernels = charges, thread_limit, [None] * len(NAMES)
-        self.pixels = charges.width * charges.height
+        self.pixels, self.first_version = charges.width * charges.height, charges.version
+        self.half_diagonal = hypot(charges.width, charges.height) / 2
         self.chosen = self.choose()
         self.kernel(self.chosen)
 
@@ -72,35 +78,54 @@ cdef class Auto:
 
     cdef int choose(self) except -1:
         cdef Charges charges = self.charges
-        if self.suits_two_levels():
+        if self.suits_two_levels() and not self.may_be_flat():
             return TWO_LEVEL
-        cdef int row_kernel = DIRECT if charges.subpixel else MIRRORED
-        cdef double by_rows = self.microseconds_by_rows()
-        if by_rows <= CHARGE_MICROSECONDS * min(charges.active_count, FEW) * charges.channels:
-            return row_kernel
+        cdef double count = charges.active_count, by_rows = self.microseconds_by_rows()
+        cdef double least = FIRST_MICROSECONDS * min(count, FEW) + CHARGE_MICROSECONDS * count
+        if by_rows <= least * charges.channels and not self.may_be_flat():
+            return FFT if self.microseconds_by_fft() < by_rows else self.row_kernel()
         if self.chosen == FFT and charges.frames_unchanged % FFT_FRAMES and not charges.off_screen:
             return FFT
         # The rest is decided by multilevel's own estimate.
         cdef Plan plan = self.kernel(MULTILEVEL).plan
         plan.update()
+        if plan.route == FLAT:
+            return MULTILEVEL
         cdef double planned = plan.nanoseconds / 1000, soonest = min(planned, by_rows)
         if self.thread_limit.eager or soonest > THREADED_MICROSECONDS:
             soonest /= self.thread_limit.most  # A transform has only one thread.
         if self.microseconds_by_fft() < soonest:
             return FFT
-        return row_kernel if by_rows < planned else MULTILEVEL
+        return self.row_kernel() if by_rows < planned else MULTILEVEL
 
     cdef bint suits_two_levels(self) noexcept:
-        """The formula stands in for its table, if that costs at most a microsecond a charge."""
+        """Charges off screen, and all of them while strengths change, are not in its table."""
         cdef Charges charges = self.charges
-        cdef int by_formula = charges.off_screen if charges.are_settled() else charges.active_count
+        cdef int by_formula = charges.off_screen if charges.are_steady() else charges.active_count
         cdef double terms = by_formula * self.pixels / (CELL * CELL)
         cdef double plane_bytes = 2 * self.pixels * sizeof(uint16_t)
         return (
-            terms <= FORMULA_TERMS * charges.active_count
+            terms <= MOST_COMPUTED_TERMS
             and fits_two_levels(charges)
             and plane_bytes * charges.count_distinct() <= MOST_TABLE_BYTES
         )
+
+    cdef bint may_be_flat(self) noexcept:
+        """Whether the charges would saturate the corners from the centre of the frame.
+
+        Multilevel's plan can then often prove that the frame needs only filling.
+        """
+        cdef Charges charges = self.charges
+        if charges.off_screen or charges.any_negative or charges.channels > 1:
+            return False
+        return charges.total > TOP_LEVEL * self.half_diagonal
+
+    cdef int row_kernel(self) noexcept:
+        """A table of 16 bits has the strength multiplied in, so it serves only the first."""
+        if self.charges.subpixel:
+            return DIRECT
+        cdef bint unchanged = self.charges.version == self.first_version
+        return FIXED if unchanged and self.charges.common_strength else MIRRORED
 
     cdef double microseconds_by_rows(self) noexcept:
         cdef Charges charges = self.charges

@@ -4,7 +4,7 @@ from libc.stdint cimport int8_t, int32_t, int64_t
 cdef enum:
     MOST_DISTINCT = 64  # different strengths that `count_distinct` tells apart
     NO_STRENGTH = -1
-    SETTLED_FRAMES = 60  # a second of a game
+    STEADY_FRAMES = 60  # a second of a game
 
 
 @cython.final
@@ -34,9 +34,9 @@ cdef class Charges:
     cpdef refresh(self, double offset_x=*, double offset_y=*, double zoom=*)
     cdef int count_distinct(self) noexcept
 
-    cdef inline bint are_settled(self) noexcept:
+    cdef inline bint are_steady(self) noexcept:
         """Whether the strengths are the first, or have lasted long enough to repay a table."""
-        return self.frames_unchanged >= SETTLED_FRAMES
+        return self.frames_unchanged >= STEADY_FRAMES
 
     cdef inline bint is_on_screen(self, int charge) noexcept nogil:
         return 0 <= self.xs[charge] < self.width and 0 <= self.ys[charge] < self.height

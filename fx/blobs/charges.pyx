@@ -44,14 +44,14 @@ cdef class Charges:
         self.distinct_index = np.empty((self.channels, self.count), np.int8)
         self.distinct_version = -1
         self.refresh()
-        self.frames_unchanged = SETTLED_FRAMES
+        self.frames_unchanged = STEADY_FRAMES
 
     cpdef refresh(self, double offset_x=0, double offset_y=0, double zoom=1):
         """Take the snapshot, for a frame whose top left is at the offset.
 
         A term is a strength over a distance, so multiplying both by `zoom` magnifies the picture.
         """
-        cdef double x, y, strength, weight, distance, scale, gap, additions
+        cdef double x, y, strength, weight, scale, additions, horizon = HORIZON / zoom
         cdef double positive = 0, negative = 0, largest = 0, total = 0
         cdef bint inside, all_inside = True, equal = self.channels == 1
         cdef int i, channel, active = 0, on_screen = 0
@@ -64,8 +64,9 @@ cdef class Charges:
                 raise ValueError(f"positions must be finite, but row {i} is ({x}, {y})")
             if not isfinite(strength):
                 raise ValueError(f"strengths must be finite, but item {i} is {strength}")
-            distance = max(fabs(x - offset_x), fabs(y - offset_y))
-            scale = HORIZON / distance if distance * zoom > HORIZON else zoom
+            scale = zoom
+            if fabs(x - offset_x) > horizon or fabs(y - offset_y) > horizon:
+                scale = HORIZON / max(fabs(x - offset_x), fabs(y - offset_y))
             if self.subpixel or scale != zoom:
                 x, y = (x - offset_x) * scale, (y - offset_y) * scale
             else:
@@ -88,11 +89,12 @@ cdef class Charges:
                 self.active[active] = i
                 active += 1
                 on_screen += inside
-            gap = max(1.0, -x, x - self.width, -y, y - self.height)
+            if not inside:  # From here on, it is the most that the charge adds to a pixel.
+                strength /= max(1.0, -x, x - self.width, -y, y - self.height)
             if strength > 0:
-                positive += strength / gap
+                positive += strength
             else:
-                negative -= strength / gap
+                negative -= strength
         self.active_count, self.on_screen, self.off_screen = active, on_screen, active - on_screen
         self.any_off_screen = not all_inside
         self.common_strength = max(self.weights[0, 0], 0) if equal and self.count else 0

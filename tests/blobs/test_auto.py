@@ -40,6 +40,11 @@ def play(blobs, frames, change=lambda frame: None):
         (CLASSIC, 30_000, 1286, MULTILEVEL),
         (CLASSIC, 30_000, [1286, -1286], "numpy-fft"),
         ((64, 40), 10, [300, -100], "cython-mirrored"),
+        ((64, 40), 200, 8, "cython-fixed"),
+        # These saturate every pixel.
+        (CLASSIC, 60, 3000, MULTILEVEL),
+        ((64, 40), 12, 1286, MULTILEVEL),
+        ((64, 40), 30_000, 1286, MULTILEVEL),
         ((1920, 1080), 6, 7700, MULTILEVEL),
     ],
 )
@@ -57,9 +62,9 @@ def test_charges_that_are_switched_off_and_on_again(parked):
     blobs = make((480, 270), 100, 80)
     places = blobs.positions.copy()
     assert play(blobs, 2) == [MULTILEVEL] * 2
-    blobs.strengths = [1286] * 3 + [0] * 97
+    blobs.strengths = [600] * 12 + [0] * 88
     if parked:
-        blobs.positions[3:] = -1000
+        blobs.positions[12:] = -1000
     names = play(blobs, 70)
     assert (names[0], names[-1]) == (MULTILEVEL, TWO_LEVEL)
     blobs.positions, blobs.strengths = places, 80
@@ -74,6 +79,17 @@ def test_a_table_is_left_and_taken_up_again_at_once_as_the_camera_moves():
     assert blobs.impl == MULTILEVEL
     assert play(blobs, 1) == [TWO_LEVEL]
     assert blobs.nbytes == held
+
+
+@pytest.mark.parametrize(
+    ("size", "count", "before", "after"),
+    [((64, 40), 200, "cython-fixed", "cython-mirrored"), (CLASSIC, 64, TWO_LEVEL, MULTILEVEL)],
+)
+def test_new_strengths_leave_a_table_that_holds_the_old(size, count, before, after):
+    blobs = make(size, count, 8)
+    assert play(blobs, 2) == [before] * 2
+    blobs.strengths = 9
+    assert play(blobs, 2) == [after] * 2
 
 
 def test_a_charge_that_turns_negative():

@@ -124,7 +124,7 @@ cdef class FarParts:
         """A plane costs as much as 128 frames' nodes, so strengths that keep changing get none."""
         if self.version != self.charges.version:
             self.choose_radius()
-        if self.may_tabulate and self.charges.are_settled():
+        if self.may_tabulate and self.charges.are_steady():
             self.tabulate()
         self.sort_charges()
         return 0
