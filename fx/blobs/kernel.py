@@ -83,7 +83,13 @@ class BlobKernel(ABC):
         return sum(held.nbytes for held in vars(self).values() if isinstance(held, np.ndarray))
 
     def draw(self, canvas: Canvas) -> None:
-        """Call `fill` for each channel, and paint the levels on the canvas. fx calls this."""
+        """Call `fill` for each channel, and paint the levels. `Blobs.draw` calls this.
+
+        Parameters
+        ----------
+        canvas : Canvas
+            The writable part of the target.
+        """
         charges, pixels = self.charges, np.asarray(canvas)
         whole_frame = pixels.shape == (self.height, self.width) and pixels.flags.c_contiguous
         if canvas.shifts is None and whole_frame:

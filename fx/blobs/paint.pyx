@@ -65,7 +65,7 @@ cdef void look_up(Pixels pixels, uint8_t *row, const uint8_t *levels) noexcept n
         put(&pixels, row + x * pixels.pixel_stride, colors[levels[x]])
 
 
-# Loads and stores set the pace of these two, so each moves as many levels or pixels as it can.
+# Loads and stores are the bottleneck here, so each moves as many levels or pixels as it can.
 
 cdef inline void look_up_singly(
     uint8_t *row, const uint8_t *levels, Py_ssize_t count, const uint32_t *colors

@@ -58,7 +58,7 @@ class Judge(ABC):
 
     @staticmethod
     def companions(records: Iterable[Implementation]) -> list[str]:
-        """The implementations to run in step with these. Given none, those needed to judge any."""
+        """The implementations to run in step with these, or with none named, with any."""
         return []
 
     @abstractmethod

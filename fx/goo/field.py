@@ -142,8 +142,8 @@ class Goo(Metaballs):
 
     @property
     def radius(self) -> float | Floats:
-        """One number for all drops, or a writable (n,) array, as it was given."""
-        return _as_given(self._drops.all_radii)
+        """One number for all drops, or a writable (n,) array if they have one each."""
+        return _number_or_array(self._drops.all_radii)
 
     @radius.setter
     def radius(self, radius: ArrayLike) -> None:
@@ -151,8 +151,8 @@ class Goo(Metaballs):
 
     @property
     def strengths(self) -> float | Floats:
-        """One number for all drops, or a writable (n,) array, as it was given."""
-        return _as_given(self._drops.all_strengths)
+        """One number for all drops, or a writable (n,) array if they have one each."""
+        return _number_or_array(self._drops.all_strengths)
 
     @strengths.setter
     def strengths(self, strengths: ArrayLike) -> None:
@@ -202,5 +202,5 @@ class Goo(Metaballs):
             self._brush.draw(self._kernel, target, self._size, self._palette)
 
 
-def _as_given(values: Floats) -> float | Floats:
+def _number_or_array(values: Floats) -> float | Floats:
     return values if values.ndim else float(values)

@@ -152,7 +152,13 @@ class GooKernel(ABC):
                     window += cubes * weight
 
     def draw(self, brush: Brush) -> None:
-        """Fill a frame and paint it. `Goo.draw` calls this."""
+        """Fill a frame and paint it. `Goo.draw` calls this.
+
+        Parameters
+        ----------
+        brush : Brush
+            It blends rows of levels over the target.
+        """
         columns, levels = self.drops.columns, brush.own_levels(self.width, self.height)
         if direct := levels is not None:
             self._levels = None

@@ -11,7 +11,7 @@ from fx.particles.system import Particles
 from fx.scenery.scene import CLASSIC_SIZE, FULL_HD, HD, Case, Scene, Size
 
 #: Seconds that the fastest drop takes to rise and fall, which is also each drop's life.
-FLIGHT = 2.5
+LIFE = 2.5
 #: The share of the frame's height that the fastest drop reaches.
 HIGHEST = 0.95
 #: Below 255, so that a drop on its own is small and dark, and a crowd is bright.
@@ -28,10 +28,10 @@ class BoilingGoo(Goo):
         options = {"radius": radius, "strengths": STRENGTH} | options
         super().__init__(size, np.empty((0, 2)), **options)
         floor = height + radius / 2
-        fastest = 4 * HIGHEST * floor / FLIGHT
+        fastest = 4 * HIGHEST * floor / LIFE
         self._particles = Particles(
             size,
-            gravity=(0, 2 * fastest / FLIGHT),
+            gravity=(0, 2 * fastest / LIFE),
             floor=floor,
             restitution=0.5,
             rest_speed=0,
@@ -40,11 +40,11 @@ class BoilingGoo(Goo):
             threads=1,
         )
         self._particles.emitter(
-            count / FLIGHT,
+            count / LIFE,
             position=(0, floor - radius / 8),
             speed=(0.3 * fastest, fastest),
             angle=(265, 275),
-            life=FLIGHT,
+            life=LIFE,
             area=Line(width, 0),
         )
 
@@ -65,7 +65,7 @@ SCENES = {
         "boiling slime: drops that follow particles",
         BoilingGoo,
         300,
-        lead_in=FLIGHT,
+        lead_in=LIFE,
         levels=True,
         suite=(
             Case(CLASSIC_SIZE, 300),

@@ -1,7 +1,7 @@
 """The near parts of a frame's charges, as tables of 16-bit pixels with the strength multiplied in.
 
-Charges must be positive and on whole pixels. Those of one strength and radius share a table, which
-takes about a microsecond to make and is kept until the strengths change.
+Charges must be positive and on whole pixels. Charges with the same strength and radius share a
+table, which takes about a microsecond to make and is kept until the strengths change.
 """
 
 import numpy as np

@@ -56,7 +56,7 @@ cdef inline always_inline_void sum_runs(
     Py_ssize_t columns,
     bint several_per_pass,
 ) noexcept nogil:
-    """Set a row of sums to those of these runs, each times its weight."""
+    """Fill a row with the weighted sum of these runs."""
     cdef total *sum_type = NULL  # This selects add_runs for `total`, which `row` cannot.
     cdef Py_ssize_t x
     cdef int done = 0
