@@ -55,6 +55,9 @@ cdef struct Grid:
     int32_t pixel_offset[2]
     int32_t last_pixel[2]
     float cells_per_pixel
+    # The same in fixed point, or 0 unless the level's pixels fit in 16 bits.
+    uint16_t reciprocal
+    uint32_t reciprocal_bits
 
 # Fixed-point values as integers, for the code that handles one particle at a time.
 cdef struct Whole:

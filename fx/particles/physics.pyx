@@ -7,7 +7,7 @@ from fx.particles.settings import fine_bits
 cimport cython
 from libc.float cimport FLT_EPSILON
 from libc.math cimport INFINITY, ceil, expm1, fabs, floor, ldexp, rint, sqrt
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport INT16_MAX, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 #: Gravity along x and y for one tick, and the value that rounds that tick's fixed-point drag.
 Forces = tuple[float, float, int]
@@ -137,17 +137,22 @@ cdef class Physics:
         cdef const uint8_t[:, ::1] solid = tiles.solid.view("B")
         cdef const uint8_t[:, :, :, ::1] near = tiles._near.view("B")
         cdef double cell_size = tiles._cell_size
+        cdef bint narrow = True
         cdef int axis
         c.traces, grid.solid, grid.near = True, &solid[0, 0], &near[0, 0, 0, 0]
         grid.tile_size = tiles.tile_size * c.unit
         # A float32 step too large, so that a cell's first pixel is never rounded out of it.
         grid.cells_per_pixel = (1 + FLT_EPSILON) / cell_size
         for axis in range(2):
-            grid.tiles[axis], grid.cells[axis] = solid.shape[1 - axis], near.shape[1 - axis]
+            grid.tiles[axis], grid.cells[axis] = solid.shape[1 - axis], near.shape[2 - 2 * axis]
             grid.corner[axis] = -c.origin[axis] * c.unit
             # Cells start one cell before the level. From far off it, any far offset will do.
             grid.pixel_offset[axis] = <int32_t>min(max(c.origin[axis] + cell_size, -1e9), 1e9)
             grid.last_pixel[axis] = <int32_t>((grid.cells[axis] - 1) * cell_size)
+            narrow &= abs(grid.pixel_offset[axis]) + grid.last_pixel[axis] <= INT16_MAX
+        # Rounded up to 16 significant bits, it divides every number of 15 bits exactly.
+        grid.reciprocal_bits = 15 + (tiles._cell_size - 1).bit_length()
+        grid.reciprocal = <uint16_t>ceil(ldexp(1, grid.reciprocal_bits) / cell_size) * narrow
         return 0
 
     cdef void set_whole(self) noexcept:

@@ -19,8 +19,17 @@ SMALLEST_CELL = 8
 
 
 class Tiles:
-    """`solid` is (rows, columns) of bools or a pygame.Mask, and is copied. Tiles start at (0, 0).
+    """A level of square tiles, which starts at (0, 0).
 
+    Parameters
+    ----------
+    solid : (rows, columns) array_like of bool, or pygame.Mask
+        Which tiles particles cannot enter. It is copied.
+    tile_size : int
+        The side of a tile, in pixels.
+
+    Examples
+    --------
     >>> Tiles([[False, False], [True, False]], 16)
     <Tiles 2x2 of 16 px>
     """
@@ -41,10 +50,12 @@ class Tiles:
 
     @property
     def tile_size(self) -> int:
+        """The side of a tile, in pixels."""
         return self._tile_size
 
     @property
     def nbytes(self) -> int:
+        """The memory that it holds."""
         return self._solid.nbytes + self._near.nbytes
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -78,7 +89,7 @@ def _check_size(shape: tuple[int, ...], tile_size: int) -> None:
 
 
 def _near(solid: NDArray[np.bool_], group: int) -> NDArray[np.bool_]:
-    """[row, column, down, across]: whether 1 + down by 1 + across cells from there hold a solid.
+    """[row, down, column, across]: whether 1 + down by 1 + across cells from there hold a solid.
 
     A cell is `group` tiles square, and an empty border of cells stands for all that is outside.
     """
@@ -86,11 +97,9 @@ def _near(solid: NDArray[np.bool_], group: int) -> NDArray[np.bool_]:
     for axis in 0, 1:
         cells = np.logical_or.reduceat(cells, range(0, solid.shape[axis], group), axis)
     cells = np.pad(cells, (1, 2))
-    near = np.empty((len(cells) - 1, cells.shape[1] - 1, 2, 2), bool)
-    near[..., 0, 0] = cells[:-1, :-1]
-    near[..., 0, 1] = cells[:-1, :-1] | cells[:-1, 1:]
-    near[..., 1, 0] = cells[:-1, :-1] | cells[1:, :-1]
-    near[..., 1, 1] = near[..., 0, 1] | near[..., 1, 0] | cells[1:, 1:]
+    near = np.empty((len(cells) - 1, 2, cells.shape[1] - 1, 2), bool)
+    for down, rows in enumerate([cells[:-1], cells[:-1] | cells[1:]]):
+        near[:, down, :, 0], near[:, down, :, 1] = rows[:, :-1], rows[:, :-1] | rows[:, 1:]
     # No move starts beyond the border, so this place is free to answer for moves of several cells.
-    near[-1, -1, 1, 1] = True
+    near[-1, 1, -1, 1] = True
     return near

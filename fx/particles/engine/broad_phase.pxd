@@ -2,10 +2,10 @@
 # `collide`, so the loops that move the rest need no branch.
 
 from libc.math cimport floor, floorf
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int16_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from fx.core.compiler cimport trailing_zeros
+from fx.core.compiler cimport always_inline_void, trailing_zeros
 from fx.particles.physics cimport POSITION_BITS, X, Y, Bounds, Box, Constants, Grid, number
 from fx.particles.pool cimport BLOCK
 
@@ -15,6 +15,10 @@ cdef enum:
     INTEGER_MAGIC_BITS = 0x4B400000
     WORD_FLAGS = 64
     USUAL_FLAGGED = 3  # among WORD_FLAGS
+
+ctypedef fused lane:
+    int16_t
+    int32_t
 
 cdef struct Flagged:
     uint8_t flags[BLOCK]  # 1 for each particle that needs a closer look
@@ -53,14 +57,62 @@ cdef inline bint is_outside(Bounds bounds, Box pixels, number x, number y) noexc
         )
 
 
-cdef inline int32_t cell_of(const Grid *grid, int axis, number place, double pixel) noexcept nogil:
-    cdef int32_t whole, first = 0  # A literal would widen the comparison to 64 bits.
+cdef inline lane cell_of(
+    lane zero, const Grid *grid, int axis, number place, double pixel
+) noexcept nogil:
+    cdef lane whole, offset = grid.pixel_offset[axis]
+    cdef lane first = -offset, last = grid.last_pixel[axis] - offset
     if number is double:
         whole = whole_pixel(<double>(place * pixel))
     else:
         whole = whole_pixel(place)
-    whole = min(max(<int32_t>(whole + grid.pixel_offset[axis]), first), grid.last_pixel[axis])
-    return <int32_t>(<float>whole * grid.cells_per_pixel)
+    whole = min(max(whole, first), last) + offset
+    if lane is int16_t:
+        return <uint32_t><uint16_t>whole * grid.reciprocal >> grid.reciprocal_bits
+    else:
+        return <int32_t>(<float>whole * grid.cells_per_pixel)
+
+
+cdef inline always_inline_void find_spans(
+    lane zero, const Constants *c, int axis, const number *starts, const number *ends,
+    Py_ssize_t count, lane *spans,
+) noexcept nogil:
+    """Set twice the lower cell of each move, plus 1 if it crosses into the next. One that crosses
+    more gets -1."""
+    cdef Grid grid = c.grid
+    cdef double pixel = c.pixel
+    cdef lane first, last, lower, crossed, span, one = 1, long_move = -1
+    cdef Py_ssize_t i
+    for i in range(count):  # vectorised
+        first = cell_of(zero, &grid, axis, starts[i], pixel)
+        last = cell_of(zero, &grid, axis, ends[i], pixel)
+        lower = min(first, last)
+        crossed = max(first, last) - lower
+        span = lower + lower + crossed
+        spans[i] = long_move if crossed > one else span
+
+
+cdef inline always_inline_void look_up_cells(
+    lane zero, const Constants *c, const number *from_x, const number *from_y, const number *x,
+    const number *y, Py_ssize_t count, uint8_t *near,
+) noexcept nogil:
+    cdef lane across[BLOCK]
+    cdef lane down[BLOCK]
+    cdef uint32_t places[BLOCK]
+    cdef lane row_length = 2 * c.grid.cells[X], either
+    cdef uint32_t place, long_move = 4 * c.grid.cells[X] * c.grid.cells[Y] - 1
+    cdef const uint8_t *table = c.grid.near
+    cdef Py_ssize_t i, k
+    find_spans(zero, c, X, from_x, x, count, &across[0])
+    find_spans(zero, c, Y, from_y, y, count, &down[0])
+    for i in range(count):
+        either, place = across[i] | down[i], down[i] * row_length + across[i]
+        places[i] = long_move if either < zero else place
+    for i in range(0, count - 3, 4):  # Four at a time, so that the loop is unrolled.
+        for k in range(i, i + 4):
+            near[k] = table[places[k]]
+    for k in range(count - count % 4, count):
+        near[k] = table[places[k]]
 
 
 cdef inline void flag_near_tiles(
@@ -68,27 +120,14 @@ cdef inline void flag_near_tiles(
     const number *y, const uint32_t *coolings, Py_ssize_t count, uint8_t *flags,
 ) noexcept nogil:
     """Also flag each live move whose first and last cells span a solid, or are not neighbours."""
+    cdef uint8_t near[BLOCK]
+    cdef Py_ssize_t i
     if c.grid.solid == NULL:
         return
-    cdef Grid grid = c.grid
-    cdef double pixel = c.pixel
-    cdef int32_t places[BLOCK]
-    cdef uint8_t near[BLOCK]
-    cdef int32_t first, last, crossed, place, row_length = 4 * grid.cells[X]
-    cdef int32_t long_move = 4 * grid.cells[X] * grid.cells[Y] - 1, one = 1
-    cdef Py_ssize_t i
-    # An axis at a time, as short loops keep more in flight. A long move overshoots the table.
-    for i in range(count):
-        first, last = cell_of(&grid, X, from_x[i], pixel), cell_of(&grid, X, x[i], pixel)
-        crossed = max(first, last) - min(first, last)
-        places[i] = long_move if crossed > one else 4 * min(first, last) + crossed
-    for i in range(count):
-        first, last = cell_of(&grid, Y, from_y[i], pixel), cell_of(&grid, Y, y[i], pixel)
-        crossed = max(first, last) - min(first, last)
-        place = long_move if crossed > one else row_length * min(first, last) + 2 * crossed
-        places[i] = min(<int32_t>(places[i] + place), long_move)
-    for i in range(count):
-        near[i] = grid.near[places[i]]
+    if number is not double and c.grid.reciprocal:  # Twice as many fit in a vector.
+        look_up_cells(<int16_t>0, c, from_x, from_y, x, y, count, near)
+    else:
+        look_up_cells(<int32_t>0, c, from_x, from_y, x, y, count, near)
     for i in range(count):
         flags[i] |= near[i] & <uint8_t>coolings[i]  # Cooling is odd in the living.
 
