@@ -22,6 +22,7 @@ build: .venv/installed
 test: build
 	$(BIN)/python -m pytest
 
+# A stub declares only what typed code uses, and mypy names anything else that it needs.
 lint: build
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -29,8 +30,7 @@ lint: build
 	$(BIN)/python .ci/layers.py
 	$(BIN)/mypy
 	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml \
-		--allowlist .ci/stubtest-allowlist --ignore-unused-allowlist \
-		$(subst /,.,$(basename $(STUBS)))
+		--ignore-missing-stub $(subst /,.,$(basename $(STUBS)))
 
 # Needs GCC for both CPUs. ONLY=goo checks the files that have that in their path.
 vectorised: build

@@ -32,6 +32,7 @@ def implementations(effect: str) -> list[Implementation]:
 
     Examples
     --------
+    >>> import fx
     >>> "cython-fixed" in [record.name for record in fx.implementations("blobs")]
     True
     """
@@ -90,6 +91,7 @@ def register(
 
     Examples
     --------
+    >>> import fx
     >>> @fx.register("my-particles", "numpy's kernel, unchanged")
     ... class Mine(fx.ParticleKernel):
     ...     pass

@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 
-from fx.core.arguments import MAX_COORDINATE
+from fx.core import arguments
 from fx.particles.engine import arrays
 from fx.particles.engine.storage import make_pool
 from fx.particles.settings import fine_bits
@@ -296,7 +296,7 @@ cdef class State:
             self.pool.store_columns(columns)
 
     def set_positions(self, positions):
-        places = arrays.pairs("positions", positions, len(self), MAX_COORDINATE)
+        places = arrays.pairs("positions", positions, len(self), arguments.MAX_COORDINATE)
         places = np.broadcast_to(places, (len(self), 2))
         cdef Bounds every = bounds_of(places)
         cdef Bounds moved = bounds_of(places[np.not_equal(places, self.positions()).any(axis=1)])
@@ -363,7 +363,7 @@ cdef class State:
                 walls.low[axis] = self.physics.constants.walls.low[axis]
             if old[1] is None:
                 walls.high[axis] = self.physics.constants.walls.high[axis]
-            pushing |= None not in (old[1], new[1]) and new[1] < old[1]
+            pushing |= old[1] is not None and new[1] is not None and new[1] < old[1]
         cdef Cursor cursor
         cdef Pool columns = self.read(&cursor)
         edits.keep_in_front(columns, &physics.constants, self.find_entering(columns))

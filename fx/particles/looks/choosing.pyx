@@ -28,7 +28,7 @@ cdef class Placer:
     cdef Py_ssize_t frames, pixels
     cdef object looks
 
-    def __init__(self):
+    def __cinit__(self):
         self.start_atlas()
 
     def __dealloc__(self):

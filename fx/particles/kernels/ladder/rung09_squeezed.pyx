@@ -1,4 +1,4 @@
-"""The dead are squeezed out, so that a frame visits few slots but those of the living."""
+"""The dead are squeezed out, so that a frame visits few dead slots."""
 
 from fx.particles.kernels.words import WordKernel
 
