@@ -1,7 +1,7 @@
 """The Particles effect."""
 
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self, overload
@@ -369,6 +369,8 @@ class Particles(Effect):
         100
         """
         count, places = arguments.whole("n", n, 0, arguments.MAX_PARTICLES), None
+        if isinstance(position, Iterator):
+            position = list(position)
         if arrays.is_many(position):
             places, position = np.ascontiguousarray(arrays.places("position", position)), (0, 0)
         launcher = Launcher(
@@ -420,6 +422,8 @@ class Particles(Effect):
         >>> len(smoke)
         50
         """
+        if arrays.is_many(position):
+            raise ValueError("position must be one point; for several, pass area=fx.Points(xy)")
         emitter = Emitter(
             self.size, position, speed, angle, life, area, velocity, radial, look, rotation
         )

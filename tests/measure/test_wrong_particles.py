@@ -218,6 +218,27 @@ def test_a_failure_names_the_feature(failure_of, feature):
     assert re.match(rf"lacks {feature}: .*({OF_THE_JUDGE})", failure)
 
 
+@pytest.mark.parametrize(
+    ("feature", "changes"),
+    [
+        ("hits", lambda events: {"add_hits": lambda *hits: None}),
+        ("hits", lambda events: {"add_hits": lambda n, way, *at: events.add_hits(n, ~way, *at)}),
+        ("deaths", lambda events: {"add_deaths": lambda xs, ys: events.add_deaths(xs + 1, ys)}),
+    ],
+    ids=["no hits", "reversed normals", "deaths a pixel off"],
+)
+def test_events_that_are_claimed_must_be_right(failure_of, feature, changes):
+    def tick(self, forces):
+        with swapped(self, "events", **changes(self.events)):
+            return Right.tick(self, forces)
+
+    claims = ["gravity", "floor", "walls", feature]
+    enter({}, "right", features=claims)
+    enter({"tick": tick}, features=claims)
+    assert failure_of(WORKLOAD, "right") is None
+    assert re.search(rf"of \d+ {feature}, \d+ are missing", failure_of(WORKLOAD, "wrong"))
+
+
 def test_a_feature_that_is_not_claimed_is_not_tested_but_refused(failure_of):
     enter(LACKING["drag"], features=["gravity", "floor", "walls"])
     assert failure_of(WORKLOAD, "wrong") is None

@@ -57,6 +57,24 @@ def test_a_bad_setting_changes_nothing():
     assert (particles.walls, particles.tiles) == (False, None)
 
 
+def test_a_launch_that_cannot_be_followed_is_refused():
+    particles = fx.Particles(SIZE)
+    with pytest.raises(ValueError, match="rotation needs a look"):
+        particles.emit(1, rotation=40)
+    with pytest.raises(ValueError, match="rotation needs a look"):
+        particles.add([(0, 0)], (0, 0), rotation=40)
+    with pytest.raises(ValueError, match=r"position must be one point.*fx\.Points"):
+        particles.emitter(1, [(1, 2), (3, 4)])
+    assert particles.done
+
+
+def test_emit_takes_its_positions_from_a_generator():
+    particles = fx.Particles(SIZE)
+    particles.emit(1, ((x, 5) for x in (1, 2)))
+    particles.emit(1, map(float, "37"))
+    assert particles.positions.tolist() == [[1, 5], [2, 5], [3, 7]]
+
+
 def test_unknown_attributes_are_refused():
     particles = fx.Particles(SIZE)
     for thing in particles, particles.emitter(1), particles.field((0, 0)), fx.Tiles([[1]], 8):

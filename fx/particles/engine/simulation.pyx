@@ -131,6 +131,7 @@ cdef class Simulation:
         cdef Births births
         cdef Bounds bounds = no_bounds(), around
         cdef int axis
+        check_rotation(launcher._look, launcher._rotation)
         self.prepare_look(launcher._look, launcher._rotation)
         memset(&births, 0, sizeof(births))
         births.place, births.epoch = launcher.place, self.state.now.phase or 1
@@ -149,6 +150,7 @@ cdef class Simulation:
         return count
 
     def add(self, const double[:, :] positions, velocities, lives, look, tuple rotation):
+        check_rotation(look, rotation)
         self.prepare_look(look, rotation)
         cdef Py_ssize_t count = len(positions)
         cdef Bounds bounds = bounds_of(positions)
@@ -219,3 +221,10 @@ cdef class Simulation:
         self.residue, self.key, self.emitters, self.forces = sources
         self.sprites.load(sprites)
         self.state.load(*state)
+
+
+cdef int check_rotation(look, tuple rotation) except -1:
+    """An emitter is not held to this, since it can be given a look later."""
+    if look is None and rotation is not None:
+        raise ValueError('rotation needs a look, such as fx.Look("square")')
+    return 0

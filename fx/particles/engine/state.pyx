@@ -460,8 +460,8 @@ cdef class State:
 
 cdef refuse_level(name, const Bounds *bounds):
     raise ValueError(
-        f"{name} cannot hold particles that are {max(span(bounds, X), span(bounds, Y)):,.0f} px "
-        'apart; choose impl="auto", which can'
+        f"{name} cannot span the {max(span(bounds, X), span(bounds, Y)):,.0f} px that these "
+        'particles may fly over; choose impl="auto", which can'
     )
 
 

@@ -37,6 +37,7 @@ class ParticleKernel(Kernel):
 
     @property
     def surfaces(self) -> Surfaces:
+        """The walls and tiles of the present settings."""
         if self._surfaces is None or self._surfaces.physics is not self.physics:
             self._surfaces = Surfaces(self.physics, self.events)
         return self._surfaces
@@ -77,6 +78,7 @@ class ParticleKernel(Kernel):
         return deaths
 
     def steps(self, velocities: Array) -> Array:
+        """How far these velocities move in a tick, in the units of positions."""
         bits = self.physics.fine_bits
         return velocities + self.physics.step_dither >> bits if bits else velocities
 
@@ -152,6 +154,7 @@ class ParticleKernel(Kernel):
             mixer.points(pixels, x, y, color)
 
     def whole(self, places: Array) -> Array:
+        """The pixel that each coordinate lies in."""
         return places >> POSITION_BITS if self.physics.fixed else np.floor(places).astype(np.int32)
 
     def draw_flat(self, pixels: Array, colors: Array, left: int, top: int) -> None:

@@ -60,13 +60,13 @@ def _turnover(impl: str) -> Iterator[Shot]:
     yield from _watch(particles, [FRAME])
 
 
-def _camera(impl: str) -> Iterator[Shot]:
+def _camera(impl: str, zoom: float | None = None) -> Iterator[Shot]:
     particles = Particles(SIZE, capacity=COUNT, impl=impl, threads=1)
     # Whole and half pixels, on which every number format agrees.
     particles.add([(n * 7 % 90 - 14.5, n * 11 % 60 - 9.5) for n in range(COUNT)], (60, -60))
     for offset in (9, 5), (-13, -7):
         particles.step(FRAME)
-        yield Shot(particles, BACKGROUND, offset)
+        yield Shot(particles, BACKGROUND, offset, zoom)
 
 
 def _indices(impl: str) -> Iterator[Shot]:
@@ -122,6 +122,7 @@ BATTERY = [
     Check("births and deaths", [], _turnover),
     Check("gravity along both axes", ["gravity"], partial(_rule, gravity=(-70, 90), speed=30)),
     Check("a camera offset", [], _camera),
+    Check("a zoom", ["size"], partial(_camera, zoom=3)),
     Check("8-bit pixels", [], _indices),
     Check("bouncing on the floor", ["gravity", "floor"], partial(_rule, **_FALLING, rest_speed=0)),
     Check("a floor without gravity", ["floor"], partial(_rule, floor=33.5, rest_speed=0)),

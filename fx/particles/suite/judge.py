@@ -1,4 +1,4 @@
-"""Hold particles to a run in float64: first their state, then their picture.
+"""Hold particles to a run in float64: first their state and events, then their picture.
 
 Rounding puts a few particles in the next pixel, or bounces them a tick late. The states say which
 those are, so the picture is excused only where they lie, and must be right everywhere else.
@@ -30,6 +30,8 @@ STRAY_SHARE, STRAYS = 0.005, 2
 SHIFTED_SHARE, SHIFTED = 0.05, 4
 #: How far a channel may be off for an implementation that is not exact.
 INEXACT_LEVELS = 8
+#: The features that record what happened in a step.
+EVENTS = frozenset({"hits", "deaths"})
 
 _MIXERS = np.random.default_rng(0).integers(0, 2**64, len(CELL), np.uint64) | np.uint64(1)
 
@@ -50,6 +52,10 @@ class ParticleJudge(Judge):
         }
         model = companions[REFERENCE.name][0]
         assert isinstance(model, Particles)
+        self._events = {
+            name: {feature: _events_of(other, feature) for feature in EVENTS}
+            for name, (other, _) in companions.items()
+        }
         self._reach = _reach(model)
         self._bounces = model.floor is not None or model.walls or model.tiles is not None
 
@@ -63,10 +69,23 @@ class ParticleJudge(Judge):
             _miscount(len(effect), actual.state)
             or _state_problem(actual.state, reference.state, self._bounces)
             or (twin and _twin_problem(actual.state, twin.state))
+            or self._events_problem(record, effect, FIXED_REFERENCE if twin else REFERENCE.name)
             or _picture_problem(actual, twin or reference, self._reach, slack)
         )
         error = min(100 * np.count_nonzero(differs) / max(lit, 1), 100)
         return Verdict(float(error), differs.view(np.uint8) * np.uint8(255), problem or None)
+
+    def _events_problem(self, record: Implementation, effect: Effect, model: str) -> str | None:
+        for feature in sorted(record.features & EVENTS):
+            expected = self._events[model][feature]
+            strays, missing = _unmatched(_events_of(effect, feature), expected)
+            allowed = (STRAYS + STRAY_SHARE * max(len(effect), expected.shape[1])) * self._bounces
+            if max(strays.shape[1], missing.shape[1]) > allowed:
+                return (
+                    f"of {expected.shape[1]:,} {feature}, {missing.shape[1]:,} are missing, "
+                    f"and {strays.shape[1]:,} others were recorded"
+                )
+        return None
 
 
 def state_of(particles: Effect) -> State:
@@ -75,6 +94,17 @@ def state_of(particles: Effect) -> State:
     state = np.empty((len(CELL), len(ages)))
     state[:2], state[2:4], state[4] = particles.positions.T, particles.velocities.T, ages
     return state
+
+
+def _events_of(particles: Effect, feature: str) -> State:
+    """The last step's hits or deaths, laid out as particles are, with normals for velocities."""
+    assert isinstance(particles, Particles)
+    points = particles.hits if feature == "hits" else particles.deaths
+    events = np.zeros((len(CELL), len(points)))
+    events[:2] = points.T
+    if feature == "hits":
+        events[2:4] = particles.hit_normals.T * CELL[2:4, None]
+    return events
 
 
 def _reach(particles: Effect) -> int:

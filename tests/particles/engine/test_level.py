@@ -66,7 +66,7 @@ def test_narrow_numbers_refuse_a_wide_level_by_name_and_lose_nothing(impl):
         lambda: particles.emitter(10, (0, -1e5)),
         lambda: setattr(particles, "positions", [(0, 0), (1e5, 0)]),
     ):
-        with pytest.raises(ValueError, match=f"{impl} cannot hold"):
+        with pytest.raises(ValueError, match=f"{impl} cannot span"):
             attempt()
         particles.step()
         assert particles.positions.tolist() == [[5, 5], [6, 6]]

@@ -116,6 +116,21 @@ def test_nothing_passes_through_and_fixed_point_agrees(
         list(run(impl, *arguments))
 
 
+@given(side=st.integers(1, 300), width=st.sampled_from([2_000, 32_000, 33_000, 45_000]))
+def test_a_thin_wall_stops_particles_in_a_level_of_any_width(side, width):
+    """Cells are found in 16 bits or in 32, by the level's width."""
+    solid = np.zeros((2, width // side), bool)
+    solid[:, -2] = True
+    wall = (solid.shape[1] - 2) * side
+    particles = fx.Particles(SIZE, at_hit="die")
+    particles.tiles = fx.Tiles(solid, side)
+    particles.add([(9, 0.5)], (0, 0))
+    particles.add([(wall - 0.25 - n / 8, side) for n in range(9)], (45, 0))
+    particles.add([(wall + side + 0.25 + n / 8, side) for n in range(9)], (-45, 0))
+    particles.step(2 / 60)
+    assert particles.hits.tolist() == [[wall, side]] * 9 + [[wall + side, side]] * 9
+
+
 def test_tiles_stay_put_when_the_origin_moves():
     particles = fx.Particles(SIZE, (0, 500), at_rest="stick")
     particles.tiles = fx.Tiles(np.arange(3)[:, None].repeat(4000, 1) == 2, 25)
