@@ -77,11 +77,20 @@ def main(words: list[str]) -> None:
     # The largest first, so that no core is left compiling one alone at the end.
     sources = sorted(ROOT.glob("fx/**/*.pyx"), key=lambda path: -path.stat().st_size)
     users = [each for each in sources if marked & {(f.path, f.line) for f in as_built(each)}]
+    twins = [each for each in users if extensions.has_twin(each.relative_to(ROOT))]
+    in_twins = {(f.path, f.line) for each in twins for f in as_built(each)}
     failures = []
     for cpu in COMPILERS:
         with ThreadPoolExecutor(extensions.JOBS) as pool:
             modules = pool.map(compiled_for, [cpu] * len(users), users)
-        for (path, line), text in faults(marked, [each for module in modules for each in module]):
+        # Without AVX2, x86-64 cannot floor or widen a vector, so a kernel's loop counts only there.
+        findings = [
+            each
+            for source, module in zip(users, modules, strict=True)
+            for each in module
+            if cpu != "x86_64" or source in twins or (each.path, each.line) not in in_twins
+        ]
+        for (path, line), text in faults(marked, findings):
             failures.append(f"{path.relative_to(ROOT)}:{line}  on {cpu}, {text}")
     if failures or not marked:
         sys.exit("\n".join(failures) or f"no loop is marked `{MARKER}`")

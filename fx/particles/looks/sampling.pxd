@@ -8,6 +8,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memmove, memset
 
 from fx.core.blending cimport scaled, scaled_word
+from fx.core.compiler cimport never_inline_void
 
 cdef enum:
     CHUNK = 128  # the most pixels that are sampled at a time
@@ -271,7 +272,7 @@ cdef inline void sample_disc(const Pose *pose, Line line, uint32_t *words) noexc
 
 cdef inline void sample_glow(const Pose *pose, Line line, uint32_t *words) noexcept nogil:
     """(1 - (r / radius)**2)**3. With hard edges, it covers what a disc does."""
-    cdef float u, v, to_u, to_v, fall, radius = pose.width / 2, per_area = 1 / (radius * radius)
+    cdef float to_u, to_v, radius = pose.width / 2, per_area = 1 / (radius * radius)
     cdef int i, n, samples = <int>ceilf(FINEST_GLOW / pose.width)
     cdef float share = 1.0 / (samples * samples)
     cdef float light[CHUNK]
@@ -280,16 +281,25 @@ cdef inline void sample_glow(const Pose *pose, Line line, uint32_t *words) noexc
     for n in range(samples * samples):
         to_u = (n % samples + 0.5) / samples - 0.5 - radius
         to_v = (n // samples + 0.5) / samples - 0.5 - radius
-        for i in range(line.count):  # vectorised
-            u, v = u_at(line, i) + to_u, v_at(line, i) + to_v
-            fall = max(<float>1 - (u * u + v * v) * per_area, <float>0)
-            light[i] += fall * fall * fall
+        add_glow(line, to_u, to_v, per_area, light)
     for i in range(line.count):  # vectorised
         words[i] = level(light[i] * share) * EVERY_BYTE
     if pose.hard_edged:
         sample_disc(pose, line, disc)
         for i in range(line.count):
             words[i] = disc[i] & 0xFF000000u | min(words[i], disc[i]) & 0xFFFFFFu
+
+
+cdef inline never_inline_void add_glow(
+    Line line, float to_u, float to_v, float per_area, float *light
+) noexcept nogil:
+    """Add one sample of each pixel, which is offset by (to_u, to_v) from the glow's centre."""
+    cdef float u, v, fall
+    cdef int i
+    for i in range(line.count):  # vectorised
+        u, v = u_at(line, i) + to_u, v_at(line, i) + to_v
+        fall = max(<float>1 - (u * u + v * v) * per_area, <float>0)
+        light[i] += fall * fall * fall
 
 
 cdef inline uint32_t level(float share) noexcept nogil:

@@ -116,7 +116,7 @@ cdef inline always_inline_void mark_columns(
             row = event_row if event else row
             (<uint32_t *>spots)[i] = <uint32_t>row * lanes.view.pitch + column
         else:
-            event = (event | (row >= open.height)) & (<uint16_t>cooling & lanes.one != 0)
+            event = (event | (row >= open.height)) & (<uint16_t>cooling >= lanes.one)
             (<uint32_t *>spots)[i] = spot_of(&lanes.view, pixel_of(x), pixel_of(y), cold, event)
 
 
