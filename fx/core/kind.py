@@ -54,5 +54,7 @@ class Kind:
     plugins: Sequence[PluginBase]
     #: Record fields, from `register`'s `fixed` and `pool`. None if there is no such choice.
     plugin_storage: Callable[[bool | None, str | None], dict[str, Any]] | None = None
+    #: Called with each entrant of a race before its effect is made, so that they share no cache.
+    keep_apart: Callable[[object], None] | None = None
     #: The implementations that the viewer opens with.
     showcase: tuple[str, ...]

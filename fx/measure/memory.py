@@ -42,6 +42,7 @@ class _Trace(NamedTuple):
 def measure(workload: Workload, impl: str, running: Effect) -> Memory:
     """Set-up is creation and the first draw. `running` is the instance that has been timed."""
     target, frames = workload.blank_frame(), workload.kind.sample.frames
+    workload.keep_apart(running)
     if SCENES[workload.scene].lead_in:
         # A copy reaches a typical frame without the cost of tracing the way there.
         start = _trace(lambda: workload.create(impl), target, 0)

@@ -49,6 +49,7 @@ class Trial:
         self._length = length or workload.kind.sample
         #: The worst error of the samples that were judged.
         self.error = 0.0
+        workload.keep_apart(self)
         self._start()
         self._screen = Screen(self._script)
         draw = partial(self.effect.draw, self._screen.target)

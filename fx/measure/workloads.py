@@ -68,6 +68,11 @@ class Workload:
         effect: Effect = create(self.scene, impl, self.size, self.count, threads=threads, **options)
         return effect
 
+    def keep_apart(self, entrant: object) -> None:
+        """Let the effects that are made next share no cache with earlier ones."""
+        if keep_apart := vars(self.kind).get("keep_apart"):  # Release 0.2 has no such field.
+            keep_apart(entrant)
+
     def blank_frame(self) -> Frame:
         if SCENES[self.scene].levels and not self.wide:
             return np.zeros(self.size[::-1], np.uint8)

@@ -2,7 +2,7 @@ import pygame
 import pytest
 
 import fx
-from fx.measure import capacity, explosion
+from fx.measure import capacity, explosion, memory
 from fx.measure.referee import Referee
 from fx.measure.timing import Trial
 from fx.measure.workloads import SUITE, Workload
@@ -21,6 +21,17 @@ def test_the_fountain_is_timed_in_a_steady_state():
     for phase in ["frame", "step", "draw"] * 2:
         assert 8_500 < len(trial.effect) < 9_100
         trial.sample(phase)
+
+
+def test_entrants_make_their_own_sprite_frames():
+    workload = Workload("leaves", (160, 100), 200)
+    first = Trial(workload, "auto")
+    held = first.effect.nbytes
+    memory.measure(workload, "cython-sprites-runs", Trial(workload, "cython-sprites-runs").effect)
+    assert first.effect.nbytes == held
+    last = Trial(workload, "auto")
+    memory.measure(workload, "cython-sprites-runs", first.effect)
+    assert last.effect.nbytes == held
 
 
 def test_the_floor_of_particles_stores_a_pixel_for_each():

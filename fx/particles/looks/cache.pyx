@@ -1,11 +1,12 @@
-"""The memory of the tuned painter's frames. Each look has a cache, and all share one budget.
+"""The memory of the tuned painter's frames. All the caches share one budget.
 
-A look's frames are freed with it. When the budget is used up, new frames are not kept, and soon all
-the caches are emptied, to fill again with the frames that are still in use.
+When it is used up, the caches that are no longer drawn from are emptied. If that frees too little,
+new frames are not kept, and in time every cache is emptied, to fill with the frames still in use.
 
 Callers hold the GIL, or where there is none, a critical section on `cache_lock()`.
 """
 
+cimport cython
 from cpython.mem cimport PyMem_RawFree, PyMem_RawMalloc
 from libc.stdint cimport uint64_t
 
@@ -16,20 +17,37 @@ cdef enum:
     # If the frames in use do not fit, emptying the caches gains nothing. To keep its cost small,
     # it waits until this many pixels have been drawn for each byte of the budget.
     PIXELS_PER_REFILL = 4
+    IDLE_FRAMES = 8  # of a game, after which a cache counts as unused
 
-cdef Py_ssize_t budget = 48 << 20, used = 0
+USUAL_BUDGET = 48 << 20
+
+cdef Py_ssize_t budget = USUAL_BUDGET, used = 0
 cdef bint full = False
 cdef double pixels_drawn = 0
 cdef int draws_running = 0
+cdef uint64_t draws = 0
 cdef Cache *first = NULL
 cdef object lock = object()
 
 
-def set_budget(Py_ssize_t nbytes):
-    """Set the bytes that all looks' frames may take together. Return the previous budget."""
+@cython.final
+cdef class FrameCache:
+    """Frames that are freed with this object."""
+
+    def __dealloc__(self):
+        with cython.critical_section(lock):
+            empty_cache(&self.cache)
+
+    @property
+    def nbytes(self):
+        return self.cache.nbytes
+
+
+def add_to_budget(Py_ssize_t nbytes):
+    """Change the bytes that all looks' frames may take together, and return the new budget."""
     global budget
-    previous, budget = budget, nbytes
-    return previous
+    budget += nbytes
+    return budget
 
 
 cdef object cache_lock():
@@ -93,16 +111,34 @@ cdef void empty_cache(Cache *cache) noexcept:
         first = cache.next
 
 
-cdef void begin_draw() noexcept:
-    """No frame is freed until `end_draw`, except with its look."""
-    global draws_running, full, pixels_drawn
+cdef uint64_t begin_draw(uint64_t previous) noexcept:
+    """Return this draw's number. `previous` is that of the painter's last one, or 0.
+
+    No frame is freed until `end_draw`, except with its cache.
+    """
+    global draws, draws_running, full, pixels_drawn
+    cdef uint64_t draws_per_frame = draws + 1 - previous
     # Frames that are not kept still take a little memory each, beyond the budget.
-    cdef bint overdrawn = used > budget + budget // LARGEST_SHARE
-    if not draws_running and (overdrawn or full and pixels_drawn > PIXELS_PER_REFILL * budget):
-        while first != NULL:
-            empty_cache(first)
-        full, pixels_drawn = False, 0
+    cdef Py_ssize_t slack = budget // LARGEST_SHARE
+    draws += 1
+    if not draws_running and (full or used > budget):
+        empty_caches_idle_for(IDLE_FRAMES * draws_per_frame)
+        full = used > budget - slack
+        if full and (used > budget + slack or pixels_drawn > PIXELS_PER_REFILL * budget):
+            empty_caches_idle_for(0)
+            full, pixels_drawn = False, 0
     draws_running += 1
+    return draws
+
+
+cdef void empty_caches_idle_for(uint64_t idle_draws) noexcept:
+    cdef Cache *cache = first
+    cdef Cache *following
+    while cache != NULL:
+        following = cache.next
+        if draws - cache.last_draw >= idle_draws:
+            empty_cache(cache)
+        cache = following
 
 
 cdef void end_draw(double pixels) noexcept:

@@ -1,5 +1,5 @@
 cimport cython
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from fx.particles.looks.timeline cimport Appearance, Timeline
 
@@ -35,6 +35,7 @@ cdef class LookTable:
 
     cdef Py_ssize_t number_of(self, look) except -1
     cdef int keep(self, const char *in_use) except -1
+    cdef void mark_caches(self, uint64_t draw) noexcept
     cdef bint is_crowded(self) noexcept
     cdef int show_plain(self, style, bint on_layer) except -1
     cdef int enter(self, Py_ssize_t number, look) except -1

@@ -5,6 +5,7 @@ import heapq
 from fx.particles.looks.timeline import plain_squares
 
 cimport cython
+from libc.stdint cimport uint64_t
 
 from fx.particles.looks.timeline cimport OVERWRITE, Appearance, Timeline
 
@@ -34,8 +35,8 @@ cdef class LookTable:
     @property
     def nbytes(self):
         timelines = [*self.numbers, self.plain] if self.plain else self.numbers
-        textures = {each for timeline in timelines for each in (<Timeline>timeline).textures}
-        return sum([part.nbytes for part in [*timelines, *textures]])
+        shared = {each for timeline in timelines for each in timeline.shared}
+        return sum([part.nbytes for part in [*timelines, *shared]])
 
     cdef Py_ssize_t number_of(self, look) except -1:
         number = self.numbers.get(look._timeline)
@@ -59,6 +60,14 @@ cdef class LookTable:
             self.appearances[number] = &timeline.appearance
             self.largest = max(self.largest, timeline.largest)
         return 0
+
+    cdef void mark_caches(self, uint64_t draw) noexcept:
+        cdef const Appearance *look
+        cdef Py_ssize_t number
+        for number in range(len(self.looks)):
+            if number == PLAIN or self.looks[number] is not None:
+                look = self.appearances[number]
+                look.tinted.last_draw = look.untinted.last_draw = draw
 
     cdef bint is_crowded(self) noexcept:
         """Whether so many looks have come since `keep` that it is worth finding the unused ones."""

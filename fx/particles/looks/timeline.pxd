@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport uint16_t, uint32_t
 
-from fx.particles.looks.cache cimport Cache
+from fx.particles.looks.cache cimport Cache, FrameCache
 from fx.particles.looks.texture cimport Mipmap
 
 cdef enum Blend:
@@ -28,7 +28,8 @@ cdef struct Appearance:
     # About how many pixels its frames would take with the tint in them: unturned, and turned.
     float baked_pixels[2]
     Blend blend
-    Cache cache
+    Cache *tinted
+    Cache *untinted  # shared by the looks whose frames differ only in tint
     const Mipmap **images
     float longest  # side of any image
     double pivot_x, pivot_y
@@ -44,6 +45,7 @@ cdef struct Appearance:
 cdef class Timeline:
     cdef Appearance appearance
     cdef tuple textures
+    cdef FrameCache tinted, untinted
     cdef bytearray steps, images
     cdef readonly double largest, reach
     cdef object __weakref__

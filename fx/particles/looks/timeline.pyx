@@ -4,10 +4,11 @@ import math
 from collections import deque
 from functools import lru_cache
 from itertools import pairwise
-from weakref import WeakValueDictionary
+from weakref import WeakSet, WeakValueDictionary, finalize
 
 import numpy as np
 
+from fx.particles.looks.cache import USUAL_BUDGET, add_to_budget
 from fx.particles.looks.images import ROUND_SHAPES
 from fx.particles.looks.texture import texture_of
 
@@ -15,7 +16,7 @@ cimport cython
 from libc.math cimport INFINITY, fabs
 from libc.stdint cimport uint32_t
 
-from fx.particles.looks.cache cimport cache_lock, empty_cache
+from fx.particles.looks.cache cimport FrameCache
 from fx.particles.looks.texture cimport Mipmap, Texture
 
 cdef enum:
@@ -29,8 +30,8 @@ cdef enum:
     RECENT_LOOKS = 32
     RECENT_TEXTURE_BYTES = 1 << 18
 
-cdef object timelines = WeakValueDictionary()
-cdef object recent = deque(maxlen=RECENT_LOOKS)
+cdef object timelines = WeakValueDictionary(), untinted_caches = WeakValueDictionary()
+cdef object recent = deque(maxlen=RECENT_LOOKS), entrants = WeakSet()
 
 
 def timeline_of(textures, **settings):
@@ -42,6 +43,17 @@ def timeline_of(textures, **settings):
         if sum([texture.nbytes for texture in textures]) <= RECENT_TEXTURE_BYTES:
             recent.append(timeline)
     return timeline
+
+
+def keep_apart(entrant):
+    """Later looks share no frames with earlier ones, and have room for theirs while this lives."""
+    timelines.clear()
+    untinted_caches.clear()
+    recent.clear()
+    if entrants:
+        add_to_budget(USUAL_BUDGET)
+        finalize(entrant, add_to_budget, -USUAL_BUDGET)
+    entrants.add(entrant)
 
 
 @lru_cache(RECENT_LOOKS)
@@ -113,15 +125,20 @@ cdef class Timeline:
             starts = 1 << 16
         look.start_mask = -((1 << 16) // starts)
         self.estimate_frames(starts)
-
-    def __dealloc__(self):
-        with cython.critical_section(cache_lock()):
-            empty_cache(&self.appearance.cache)
+        geometry = textures, pivot, smooth, look.grows, look.snaps  # all that `pose_of` reads
+        self.tinted = FrameCache()
+        self.untinted = untinted_caches.setdefault(geometry, FrameCache())
+        look.tinted, look.untinted = &self.tinted.cache, &self.untinted.cache
+        look.untinted.looks += 1
 
     @property
     def nbytes(self):
-        """Without its textures, which other looks may share."""
-        return len(self.steps) + self.appearance.cache.nbytes
+        """Without its textures and untinted frames, which other looks may share."""
+        return len(self.steps) + self.tinted.nbytes
+
+    @property
+    def shared(self):
+        return *self.textures, self.untinted
 
     cdef int make_steps(
         self, const double[:, ::1] colors, const double[::1] sizes, int count

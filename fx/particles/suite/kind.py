@@ -9,6 +9,7 @@ from fx.particles.kernel import Kernel
 from fx.particles.kernels.ladder.records import MOST_OBJECTS
 from fx.particles.looks.battery import LOOKS_BATTERY
 from fx.particles.looks.painter import Painter
+from fx.particles.looks.timeline import keep_apart
 from fx.particles.suite.battery import BATTERY
 from fx.particles.suite.catalog import CATALOG, POOLS
 from fx.particles.suite.judge import ParticleJudge
@@ -43,6 +44,7 @@ PARTICLES = Kind(
         PluginBase(Painter, "cython-sprites", ALL_FEATURES, field="painter"),
     ],
     plugin_storage=_storage,
+    keep_apart=keep_apart,
     showcase=(
         *("python-fixed-dynamic", "numpy-fixed-dynamic"),
         *("cython-fixed-static", "cython-fixed-dynamic"),

@@ -1,7 +1,9 @@
 """Every painter against the reference, with motion so simple that no pixel is excused."""
 
+import gc
 import math
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
@@ -93,7 +95,7 @@ def paint(impl, kind, size, count, looks, plain, seed, zoom=1, threads=1):
         shape = -(-count // 40), 2
         places = random.integers(-14, np.add(size, 14), shape) + 0.25
         lives = random.choice([0.01, 0.02, 0.03, 0.05, 0.2], shape[0])  # The first are dead.
-        rotation = (0, 360) if random.random() < 0.3 else None
+        rotation = (0, 360) if random.random() < 0.3 and look else None
         particles.add(places, 60 * random.integers(-3, 4, shape), lives, look, rotation=rotation)
     particles.step(1 / 60)
     particles.draw(target, zoom=zoom)
@@ -133,30 +135,59 @@ def test_light_before_paint_keeps_its_order_across_bands(seed):
     np.testing.assert_array_equal(paint("auto", *case), paint("cython-sprites", *case))
 
 
+@contextmanager
+def budget_of(nbytes):
+    gc.collect()  # A race's entrant takes its share of the budget with it.
+    change = nbytes - cache.add_to_budget(0)
+    cache.add_to_budget(change)
+    try:
+        yield
+    finally:
+        cache.add_to_budget(-change)
+
+
 @pytest.mark.parametrize("impl", ["auto", "cython-sprites"])
 def test_frames_that_do_not_fit_are_drawn_all_the_same(impl, monkeypatch):
     looks = [Look(NOISE[0], FADE, 30.01, scale=(0.5, 2), spin=(-99, 99)), Look(size=(20.01, 40))]
     case = "screen", (201, 150), 400, looks, (1, "alpha")
     expected = [paint("cython-sprites", *case, seed) for seed in range(6)]
     monkeypatch.setattr(choosing, "MOST_PIXELS", 20_000)
-    usual = cache.set_budget(200_000)
-    try:
+    with budget_of(200_000):
         for seed, picture in enumerate(expected):
             np.testing.assert_array_equal(paint(impl, *case, seed), picture)
             assert sum(look._timeline.nbytes for look in looks) < 320_000
-    finally:
-        cache.set_budget(usual)
+
+
+def test_frames_in_use_outlast_those_of_a_look_that_is_no_longer_drawn():
+    looks = [Look(NOISE[0], size=side, spin=(-99, 99)) for side in (20.02, 21.02)]
+    old, new = systems = [fx.Particles((99, 99), seed=0) for _ in looks]
+    frame = np.zeros((99, 99), np.uint32)
+    for particles, look in zip(systems, looks, strict=True):
+        particles.emit(500, speed=0, look=look)
+    old.draw(frame)
+    filled = looks[0]._timeline.nbytes
+    with budget_of(filled * 3 // 2):
+        for _ in range(12):
+            new.draw(frame)
+    assert looks[0]._timeline.nbytes < filled / 4 < filled * 3 / 4 < looks[1]._timeline.nbytes
+
+
+def test_looks_that_differ_in_colour_can_share_their_frames():
+    def bytes_of(hues):
+        looks = [Look(NOISE[0], (hue, 9, 9), 40.02, scale=(0.5, 1.5), align=True) for hue in hues]
+        particles = fx.Particles((99, 99), seed=0)
+        particles.emit(20_000, look=looks, speed=9)
+        particles.draw(np.zeros((99, 99), np.uint32))
+        return particles.nbytes
+
+    assert bytes_of(range(1, 5)) < 1.5 * bytes_of([0])
 
 
 def test_systems_on_two_threads_share_a_look_whose_cache_keeps_filling():
     case = "screen", (201, 150), 400, LOOKS, (1, "alpha")
     expected = [paint("cython-sprites", *case, seed) for seed in range(12)]
-    usual = cache.set_budget(100_000)
-    try:
-        with ThreadPoolExecutor(2) as threads:
-            pictures = list(threads.map(partial(paint, "auto", *case), range(12)))
-    finally:
-        cache.set_budget(usual)
+    with budget_of(100_000), ThreadPoolExecutor(2) as threads:
+        pictures = list(threads.map(partial(paint, "auto", *case), range(12)))
     np.testing.assert_array_equal(pictures, expected)
 
 

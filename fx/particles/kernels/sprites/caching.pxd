@@ -16,7 +16,7 @@ from fx.particles.kernels.sprites.runs cimport (
     blend_bytes,
     bytes_per_byte,
 )
-from fx.particles.looks.cache cimport allocate, has_room, keep
+from fx.particles.looks.cache cimport Cache, allocate, has_room, keep
 from fx.particles.looks.choosing cimport KEY_BITS, Choice, frame_key, pose_of
 from fx.particles.looks.hashing cimport find
 from fx.particles.looks.sampling cimport CHUNK, Box, Pose, Span, covered, sample, tint_words
@@ -29,15 +29,19 @@ cdef enum:
     USES_TO_KEEP = 3
     # Folded frames are the quickest while a look's frames, of this many pixels, stay in cache.
     MOST_FOLDED = 1 << 17
-    # With more pixels than this, frames are left untinted, so that there are far fewer.
+    # A large frame is read in one long stream, which hides the misses, so there may be more.
+    LARGE_SIDE = 64
+    MOST_LARGE_FOLDED = 1 << 20
+    # With more pixels than this, frames are left untinted if that makes them far fewer.
     MOST_TINTED = 1 << 19
+    # With more than this, also if looks of one image can then share them.
+    MOST_UNSHARED = 1 << 21
 
 
 cdef struct Policy:
     int switches  # the painter's, a bit each
     # A form by blend, and by whether a look has few frames, many, or too many to tint.
     uint8_t forms[3][3]
-    float most_folded, most_tinted  # pixels
 
 
 cdef struct SampledFrame:
@@ -47,11 +51,20 @@ cdef struct SampledFrame:
     int uses
 
 
-cdef inline Form form_for(const Policy *policy, const Appearance *look) noexcept:
-    cdef float pixels = look.baked_pixels[look.turns]
-    cdef bint too_many = (pixels > policy.most_tinted) & look.many_tints
-    cdef int tier = (pixels > policy.most_folded) + too_many
-    return <Form>policy.forms[<int>look.blend][tier]
+cdef inline Form form_for(
+    const Policy *policy, const Appearance *look, Choice choice, float zoom
+) noexcept:
+    cdef const uint8_t *forms = policy.forms[<int>look.blend]
+    cdef float pixels = look.baked_pixels[look.turns] * zoom * zoom
+    if look.many_tints and pixels > MOST_TINTED:
+        return <Form>forms[2]
+    if look.untinted.looks > 1 and pixels > MOST_UNSHARED:
+        return <Form>forms[2]
+    return <Form>forms[pixels > (MOST_LARGE_FOLDED if choice.side >= LARGE_SIDE else MOST_FOLDED)]
+
+
+cdef inline Cache *cache_for(const Appearance *look, Form form) noexcept:
+    return look.untinted if form >= UNTINTED_ADDED else look.tinted
 
 
 cdef inline uint64_t key_for(Form form, Choice choice) noexcept:
@@ -60,7 +73,7 @@ cdef inline uint64_t key_for(Form form, Choice choice) noexcept:
 
 cdef inline const Frame *frame_for(Appearance *look, Choice choice, Form form) except NULL:
     cdef uint64_t key = key_for(form, choice)
-    cdef Frame *frame = <Frame *>find(&look.cache.frames, key)
+    cdef Frame *frame = <Frame *>find(&cache_for(look, form).frames, key)
     if frame != NULL and frame.form == form:
         return frame
     return new_frame(look, choice, form, key, <SampledFrame *>frame)
@@ -74,19 +87,20 @@ cdef inline const Frame *new_frame(
     cdef Box box = pose.box
     cdef Py_ssize_t area = box.width * box.height
     cdef bint due = area <= SMALL_FRAME or sampled != NULL and sampled.uses + 1 >= USES_TO_KEEP
+    cdef Cache *cache = cache_for(look, form)
     cdef Frame *frame
     if form != SAMPLED and due and has_room(4 * area * bytes_per_byte(form)):
-        frame = packed(&look.cache, &pose, form, choice.step.tint, look.blend == OVERWRITE)
-        keep(&look.cache, key, frame)
+        frame = packed(cache, &pose, form, choice.step.tint, look.blend == OVERWRITE)
+        keep(cache, key, frame)
         return frame
     if sampled == NULL:
-        sampled = <SampledFrame *>allocate(&look.cache, sizeof(SampledFrame))
+        sampled = <SampledFrame *>allocate(cache, sizeof(SampledFrame))
         sampled.frame = Frame(
             data=NULL, spots=NULL, left=box.left, top=box.top, width=box.width, height=box.height,
-            area=area, form=SAMPLED, length=0, adds=look.blend == ADD,
+            area=area, form=SAMPLED, length=0, stride=0, adds=look.blend == ADD,
         )
         sampled.pose, sampled.overwrites, sampled.uses = pose, look.blend == OVERWRITE, 0
-        keep(&look.cache, key, sampled)
+        keep(cache, key, sampled)
     sampled.uses = min(sampled.uses + 1, USES_TO_KEEP)
     return &sampled.frame
 

@@ -6,9 +6,9 @@ from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from fx.core.compiler cimport prefetch
-from fx.particles.kernels.sprites.caching cimport Policy, form_for, frame_for, key_for
+from fx.particles.kernels.sprites.caching cimport Policy, cache_for, form_for, frame_for, key_for
 from fx.particles.kernels.sprites.runs cimport SAMPLED, Form, Frame
-from fx.particles.looks.cache cimport allocate, keep
+from fx.particles.looks.cache cimport Cache, allocate, keep
 from fx.particles.looks.choosing cimport Choice, angle_shift, choose, may_show, step_number
 from fx.particles.looks.hashing cimport find
 from fx.particles.looks.table cimport BATCH, Batch
@@ -40,8 +40,6 @@ cdef struct Finder:
 cdef inline Finder finder_for(Policy policy, float zoom, bint turned, bint scaled) noexcept:
     cdef Finder finder
     finder.policy, finder.zoom, finder.turned, finder.scaled = policy, zoom, turned, scaled
-    finder.policy.most_folded /= zoom * zoom
-    finder.policy.most_tinted /= zoom * zoom
     finder.stamp = <uint64_t>(policy.switches << 1 | turned) << 32 | (<uint32_t *>&zoom)[0]
     return finder
 
@@ -76,7 +74,7 @@ cdef inline Shortcut *shortcut_of(
     cdef Py_ssize_t number = step_number(look, batch.age[i])
     if scaled:
         number = (number << 8 | batch.scale[i]) >> look.scale_shift
-    return <Shortcut *>look.cache.shortcuts + number if look.cache.shortcuts else NULL
+    return <Shortcut *>look.tinted.shortcuts + number if look.tinted.shortcuts else NULL
 
 
 cdef inline const Frame **frame_at(
@@ -95,14 +93,14 @@ cdef inline int find_frame(
     if not may_show(choice, batch.x[i], batch.y[i], finder.width, finder.height):
         return 0
     look.turns |= choice.angle != 0
-    cdef Form form = form_for(&finder.policy, look)
+    cdef Form form = form_for(&finder.policy, look, choice, finder.zoom)
     frame[0], tint[0] = frame_for(look, choice, form), choice.step.tint
     cdef int shift = angle_shift(look, choice.side) if finder.turned else UPRIGHT
     cdef Py_ssize_t count = look.step_count << 8 >> look.scale_shift
     if frame[0].form == SAMPLED or shift < LEAST_ANGLE_SHIFT or count > MOST_SHORTCUTS:
         return 0
-    if look.cache.shortcuts == NULL:
-        look.cache.shortcuts = zeros(look, count * sizeof(Shortcut))
+    if look.tinted.shortcuts == NULL:
+        look.tinted.shortcuts = zeros(look.tinted, count * sizeof(Shortcut))
     cdef Shortcut *shortcut = shortcut_of(look, batch, i, finder.scaled)
     shortcut.by_angle = angles_of(look, choice, form, shift)
     shortcut.stamp, shortcut.tint = finder.stamp, choice.step.tint
@@ -117,12 +115,13 @@ cdef inline const Frame **angles_of(
     """The frames that differ from this one only in angle. Steps and zooms may share them."""
     choice.angle = shift
     cdef uint64_t key = key_for(form, choice) | 1ull << 63
-    cdef void *frames = find(&look.cache.frames, key)
+    cdef Cache *cache = cache_for(look, form)
+    cdef void *frames = find(&cache.frames, key)
     if frames == NULL:
-        frames = zeros(look, sizeof(Frame *) << UPRIGHT - shift)
-        keep(&look.cache, key, frames)
+        frames = zeros(cache, sizeof(Frame *) << UPRIGHT - shift)
+        keep(cache, key, frames)
     return <const Frame **>frames
 
 
-cdef inline void *zeros(Appearance *look, Py_ssize_t size) except NULL:
-    return memset(allocate(&look.cache, size), 0, size)
+cdef inline void *zeros(Cache *cache, Py_ssize_t size) except NULL:
+    return memset(allocate(cache, size), 0, size)

@@ -22,8 +22,8 @@ cdef extern from *:
     #define fx_neon_shuffle(a, order) FX_NEON(vqtbl1q_u8(a, order), 0)
     #define fx_neon_low(a, b) FX_NEON(vmull_u8(vget_low_u8(a), vget_low_u8(b)), 0)
     #define fx_neon_high(a, b) FX_NEON(vmull_high_u8(a, b), 0)
-    #define fx_neon_add_256th(a) FX_NEON(vrsraq_n_u16(a, a, 8), 0)
-    #define fx_neon_over_256(a, b) FX_NEON(vrshrn_high_n_u16(vrshrn_n_u16(a, 8), b, 8), 0)
+    #define fx_neon_256th(a) FX_NEON(vrshrq_n_u16(a, 8), 0)
+    #define fx_neon_over_256(a, b, c, d) FX_NEON(vraddhn_high_u16(vraddhn_u16(a, b), c, d), 0)
     """
     const bint HAS_NEON "FX_NEON(1, 0)"
     ctypedef uint8_t sixteen_bytes "FX_NEON(uint8x16_t, int)"
@@ -39,14 +39,16 @@ cdef extern from *:
     eight_shorts low_products "fx_neon_low"(sixteen_bytes a, sixteen_bytes b) noexcept nogil
     eight_shorts high_products "fx_neon_high"(sixteen_bytes a, sixteen_bytes b) noexcept nogil
     # Both of these round.
-    eight_shorts plus_a_256th "fx_neon_add_256th"(eight_shorts a) noexcept nogil
-    sixteen_bytes over_256 "fx_neon_over_256"(eight_shorts low, eight_shorts high) noexcept nogil
+    eight_shorts a_256th "fx_neon_256th"(eight_shorts a) noexcept nogil
+    sixteen_bytes sums_over_256 "fx_neon_over_256"(
+        eight_shorts low, eight_shorts low_addend, eight_shorts high, eight_shorts high_addend
+    ) noexcept nogil
 
 
 cdef inline sixteen_bytes scaled_bytes(sixteen_bytes values, sixteen_bytes by) noexcept nogil:
     """round(values * by / 255)"""
     cdef eight_shorts low = low_products(values, by), high = high_products(values, by)
-    return over_256(plus_a_256th(low), plus_a_256th(high))
+    return sums_over_256(low, a_256th(low), high, a_256th(high))
 
 
 cdef inline sixteen_bytes over(sixteen_bytes dst, sixteen_bytes src) noexcept nogil:

@@ -21,8 +21,6 @@ from fx.particles.looks.cache cimport Cache, allocate
 from fx.particles.looks.sampling cimport Box, Pose, render, through_word, tint_words, trim
 
 cdef enum:
-    RUN_OVERHEAD = 2  # what starting a run costs, in pixels
-    ADDED_RUN_OVERHEAD = 8
     SHORTEST_RUN = 4
     WIDE = 64  # pixels, from which the longest runs are always best
 
@@ -65,7 +63,7 @@ cdef inline Frame *cut(Cache *cache, const Picture *picture, Form form) except N
     cdef uint8_t *data = <uint8_t *>((<size_t>frame + head | CACHE_LINE - 1) + 1)
     frame[0] = Frame(
         data=data, spots=spots, left=box.left, top=box.top, width=0, height=box.height,
-        area=runs * length, form=form, length=length, adds=adds_light(form),
+        area=runs * length, form=form, length=length, stride=stride, adds=adds_light(form),
     )
     for y in range(box.height):
         row_starts(frame)[y] = run
@@ -81,8 +79,9 @@ cdef inline Frame *cut(Cache *cache, const Picture *picture, Form form) except N
 
 cdef inline int best_length(const Picture *picture, Form form) noexcept:
     cdef int length = LONGEST_RUN, best = LONGEST_RUN
-    cdef int overhead = ADDED_RUN_OVERHEAD if form == ADDED else RUN_OVERHEAD
-    cdef Py_ssize_t cost, least = 1 << 30
+    # What starting a run costs, in pixels: the more of them, the cheaper the form is to blend.
+    cdef double overhead = 8 if form == ADDED else 2 if form <= FOLDED else 0.5
+    cdef double cost, least = 1 << 30
     while length and picture.box.width < WIDE:
         cost = count_runs(picture, length) * (length + overhead)
         if cost < least:

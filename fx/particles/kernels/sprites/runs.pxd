@@ -48,7 +48,7 @@ cdef struct Frame:
     const Spot *spots
     int16_t left, top, width, height  # the width includes padding
     uint32_t area  # the pixels that are blended
-    uint8_t form, length, adds
+    uint8_t form, length, stride, adds  # `length` is a run's pixels, and `stride` its bytes
 
 
 cdef struct Stroke:

@@ -11,7 +11,7 @@ from libc.string cimport memset
 from fx.core.canvas cimport Canvas, Pixels
 from fx.core.compiler cimport always_inline_void
 from fx.core.threads cimport ThreadLimit
-from fx.particles.kernels.sprites.caching cimport MOST_FOLDED, MOST_TINTED, Policy, blend_sampled
+from fx.particles.kernels.sprites.caching cimport Policy, blend_sampled
 from fx.particles.kernels.sprites.fetching cimport Stream, fetch_head, fetch_share
 from fx.particles.kernels.sprites.finding cimport finder_for
 from fx.particles.kernels.sprites.runs cimport (
@@ -64,6 +64,7 @@ cdef enum:
     BANDS_PER_THREAD = 8  # so that threads finish together although some bands are busier
     MOST_TILES = 8192 // TILE_WIDTH
     SAMPLE = 32  # sprites
+    LARGE_FRAME = 1024  # pixels
 
 cdef double MICROSECONDS_PER_PIXEL = 0.0003
 cdef double SPRITE_OVERHEAD = 50  # in pixels
@@ -91,9 +92,11 @@ cdef class Bands:
     cdef ThreadLimit thread_limit
     cdef Policy policy
     cdef bint prefetching, unsplit
+    cdef bint all_unsplit  # in the last draw
     cdef Band *bands
     cdef int band_count
     cdef double area  # of a typical sprite, as of the last draw
+    cdef uint64_t last_draw
     cdef bytearray stages
 
     def __init__(
@@ -102,7 +105,6 @@ cdef class Bands:
     ):
         self.thread_limit, self.prefetching, self.unsplit = thread_limit, prefetch, unsplit
         self.area, self.stages = 256, bytearray()
-        self.policy.most_folded, self.policy.most_tinted = MOST_FOLDED, MOST_TINTED
         self.policy.switches = sampled | folded << 1 | compact << 2 | late_tint << 3
         if not sampled:
             self.choose_forms(folded, compact, late_tint)
@@ -136,10 +138,11 @@ cdef class Bands:
         lock = cache_lock()
         try:
             with cython.critical_section(lock):
-                begin_draw()
+                self.last_draw = begin_draw(self.last_draw)
+                sprites.looks.mark_caches(self.last_draw)
                 list_sprites(&job, sprites)
             if job.listed:
-                self.area = job.area / <double>job.listed
+                self.area, self.all_unsplit = job.area / <double>job.listed, job.unsplit
                 self.draw_bands(&job)
         finally:
             with cython.critical_section(lock):
@@ -154,6 +157,8 @@ cdef class Bands:
         job.band_shift = LEAST_BAND_SHIFT
         while 2 << job.band_shift <= rows:
             job.band_shift += 1
+        if self.all_unsplit and job.threads == 1 and never_staged(&job.pixels):
+            job.band_shift = LEAST_BAND_SHIFT  # No sprite is cut, so thin bands only sort finer.
         if 4 * pixels < BAND_BYTES and never_staged(&job.pixels):
             job.band_shift = ONE_BAND_SHIFT
         job.band_count = ((job.pixels.height - 1) >> job.band_shift) + 1
@@ -200,6 +205,7 @@ cdef int list_sprites(Job *job, Sprites sprites) except -1:
         list_batch(job, &batch)
     if job.unsplit:
         end_unsplit(job)
+        job.unsplit = True  # It now says that all of them were.
     return 0
 
 
@@ -300,6 +306,8 @@ cdef inline always_inline_void paint_entries(
         stroke.ahead = (max(entries[i + 1].y - top, 0) - max(y, 0)) * pitch
         stroke.ahead += 4 * (entries[i + 1].x - x)
         stroke.next_data = entries[i + 1].frame.data
+        if frame.area > LARGE_FRAME:  # It would push the next one out again, so it fetches itself.
+            stroke.next_data = frame.data + stroke.first * frame.stride + 8 * CACHE_LINE
         if x >= 0 and x + frame.width <= width:
             blend_whole(stroke, prefetching)
         else:
@@ -309,7 +317,7 @@ cdef inline always_inline_void paint_entries(
 cdef Stream stream_after(const Job *job, int band) noexcept nogil:
     """The band that this thread will probably draw next, if it is worth fetching whole."""
     cdef const Pixels *pixels = &job.pixels
-    cdef int upcoming = band + job.threads, count = job.bands[band].count
+    cdef int top, upcoming = band + job.threads, count = job.bands[band].count
     cdef Stream stream = Stream(pixels.data, 0, 0, 0, 0)
     cdef Span span
     if pixels.pixel_stride != pixels.depth:
@@ -317,7 +325,9 @@ cdef Stream stream_after(const Job *job, int band) noexcept nogil:
     if upcoming < job.band_count and 0 < job.bands[upcoming].count <= 2 * count:
         span = span_of(job, upcoming, False)
         if is_dense(job, upcoming, span):
-            stream.row += (upcoming << job.band_shift) * pixels.row_stride
+            # Unsplit sprites reach on below their band, so the rows that are new lie further down.
+            top = (upcoming << job.band_shift) + job.unsplit * job.widest
+            stream.row += top * pixels.row_stride
             stream.row += span.start * pixels.depth
             stream.row_bytes = (span.stop - span.start) * pixels.depth
             stream.rows_left = rows_in(job, upcoming)
