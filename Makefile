@@ -52,10 +52,10 @@ sanitize: .venv/installed
 	rm -rf build/sanitize && mkdir -p build/sanitize
 	cp -r fx _fx_start.py tests setup.py pyproject.toml README.md LICENSE build/sanitize
 	cd build/sanitize && find fx -name '*.so' -delete && export FX_SANITIZE=1 \
-		&& ../../$(BIN)/python setup.py --quiet build_ext --inplace \
+		&& "$(CURDIR)/$(BIN)/python" setup.py --quiet build_ext --inplace \
 		&& LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
 		ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc FX_EXAMPLES=$(EXAMPLES) \
-		../../$(BIN)/python -m pytest --capture=sys -k "$(COMPILED)" $(KERNEL_TESTS)
+		"$(CURDIR)/$(BIN)/python" -m pytest --capture=sys -k "$(COMPILED)" $(KERNEL_TESTS)
 
 # Needs mingw-w64.
 windows: .venv/installed

@@ -41,11 +41,15 @@ cdef class Drops:
         No Python code runs in here, so Ctrl-C cannot come between one assignment and the next.
         """
         cdef Py_ssize_t count = len(positions), rows = 4 if colors is None else 7
-        cdef const double[::1] radius_view = self.radius_view, strength_view = self.strength_view
-        if radii is not self.all_radii:
+        cdef const double[::1] radius_view, strength_view
+        if radii is self.all_radii:
+            radius_view = self.radius_view
+        else:
             radius_view = radii.reshape(-1)
             extremes("radius", radius_view, 0, MAX_RADIUS)
-        if strengths is not self.all_strengths:
+        if strengths is self.all_strengths:
+            strength_view = self.strength_view
+        else:
             strength_view = strengths.reshape(-1)
             extremes("strengths", strength_view, -MAX_STRENGTH, MAX_STRENGTH)
         for name, own in ("radius", radii), ("strengths", strengths), ("colors", colors):

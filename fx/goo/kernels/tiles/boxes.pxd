@@ -55,6 +55,8 @@ cdef inline size_t last_pixel(int centre, int radius, int pixels) noexcept nogil
 
 
 cdef inline void make_boxes(Drops drops, Box[::1] boxes) noexcept nogil:
+    if boxes.shape[0] == 0:
+        return
     cdef const double *xs = &drops.x[0]
     cdef const double *ys = &drops.y[0]
     cdef const double *radii = &drops.radii[0]
