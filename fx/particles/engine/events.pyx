@@ -46,12 +46,14 @@ cdef class Events:
     def add_death(self, double x, double y):
         record_death(self.lists, &self.physics.constants, x, y)
 
-    def add_hits(self, int axis, forward, const double[:] edges, const double[:] alongs):
-        """As `add_hit`, from three arrays."""
+    def add_hits(
+        self, const Py_ssize_t[:] axes, forward, const double[:] edges, const double[:] alongs
+    ):
+        """As `add_hit`, from four arrays."""
         cdef const uint8_t[:] forwards = forward.view(np.uint8)
         cdef const Constants *c = &self.physics.constants
-        for i in range(min(len(forwards), len(edges), len(alongs))):
-            record_hit(self.lists, c, axis != X, forwards[i] != 0, edges[i], alongs[i])
+        for i in range(min(len(axes), len(forwards), len(edges), len(alongs))):
+            record_hit(self.lists, c, axes[i] != X, forwards[i] != 0, edges[i], alongs[i])
 
     def add_deaths(self, const double[:] xs, const double[:] ys):
         for i in range(min(len(xs), len(ys))):

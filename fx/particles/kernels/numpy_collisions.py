@@ -13,7 +13,7 @@ from fx.particles.engine.events import Events
 from fx.particles.physics import MAX_BOUNCES, RESTITUTION_BITS, Physics
 
 Array = NDArray[Any]
-X, Y = AXES = 0, 1
+X, Y = 0, 1
 
 
 class Surfaces:
@@ -34,39 +34,36 @@ class Surfaces:
         if self.physics.traces:
             return self.trace(start, end, velocity, inside)
         forward = (end >= self.high) & inside
-        crossed, unbounced = forward | (end < self.low) & inside, end.copy()
+        # Both axes at once, since with so few particles each call to numpy costs more than its work.
+        axes, hit = (forward | (end < self.low) & inside).nonzero()
         resting = np.zeros(len(inside), bool)
-        for axis, other in (X, Y), (Y, X):
-            if len(hit := crossed[axis].nonzero()[0]):
-                low, high = self.low.item(axis), self.high.item(axis)
-                onward, first, last = (
-                    forward[axis].take(hit),
-                    start.take(hit, 1),
-                    unbounced.take(hit, 1),
-                )
-                edge = np.where(onward, high, low)
-                along = (last[other] - first[other]) * share_until(edge, first[axis], last[axis])
-                along = clamped(first[other] + along, self.low[other], self.high[other])
-                self.events.add_hits(axis, onward, edge, along)
-                place, velocity[axis][hit], rests = self.bounce(
-                    axis, last[axis], velocity[axis].take(hit), edge, onward
-                )
-                end[axis][hit] = clamped(place, low, high - self.physics.inset)
-                resting[hit] |= rests
+        if not len(hit):
+            return resting
+        others, onward, last = 1 - axes, forward[axes, hit], end[axes, hit]
+        low, high, first_along = self.low.take(axes), self.high.take(axes), start[others, hit]
+        edge = np.where(onward, high, low)
+        along = (end[others, hit] - first_along) * share_until(edge, start[axes, hit], last)
+        along = clamped(first_along + along, self.low.take(others), self.high.take(others))
+        self.events.add_hits(axes, onward, edge, along)
+        place, velocity[axes, hit], rests = self.bounce(
+            axes, last, velocity[axes, hit], edge, onward
+        )
+        end[axes, hit] = clamped(place, low, high - self.physics.inset)
+        resting[hit[rests]] = True
         return resting
 
     def bounce(
-        self, axis: int, end: Array, velocity: Array, edge: Array, forward: Array
+        self, axes: Array, end: Array, velocity: Array, edge: Array, forward: Array
     ) -> tuple[Array, Array, Array]:
         """Mirror moves that passed `edge`, and damp them. Also return which particles rest."""
         physics, depth, speed = self.physics, np.abs(end - edge), np.abs(velocity)
         rebound, leaving = self.damped(depth), np.minimum(self.damped(speed), physics.max_speed)
-        side = forward.view(np.uint8)
-        if (slow := speed < self.slow_speeds[axis].take(side)).any():
+        side = 2 * axes + forward
+        if (slow := speed < self.slow_speeds.take(side)).any():
             step = speed // (1 << physics.fine_bits) if physics.fixed else speed
             np.minimum(rebound, np.maximum(step - depth, 0), out=rebound, where=slow)
         place = edge + np.where(forward, -np.maximum(rebound, physics.inset), rebound)
-        rests = leaving < self.rest_speeds[axis].take(side)
+        rests = leaving < self.rest_speeds.take(side)
         return place, np.where(forward, -leaving, leaving), rests
 
     def damped(self, values: Array) -> Array:
@@ -127,14 +124,13 @@ class Surfaces:
             blocked = (along & (edge == wall)).any(axis=0)
             blocked |= self.is_solid(beyond) & ~self.is_solid(now)
             tile[:, going] = np.where(blocked, now, beyond)
-            for axis, other in (X, Y), (Y, X):
-                if len(which := (along[axis] & blocked).nonzero()[0]):
-                    hit, onward, met = going[which], forward[axis, which], edge[axis, which]
-                    beside = np.minimum(here[other, which], high[other, which] - inset)
-                    self.events.add_hits(axis, onward, met, beside)
-                    end[axis, hit], velocity[axis, hit], resting[hit] = self.bounce(
-                        axis, end[axis, hit], velocity[axis, hit], met, onward
-                    )
+            axes, which = (along & blocked).nonzero()
+            hit, onward, met = going[which], forward[axes, which], edge[axes, which]
+            beside = np.minimum(here[1 - axes, which], high[1 - axes, which] - inset)
+            self.events.add_hits(axes, onward, met, beside)
+            end[axes, hit], velocity[axes, hit], resting[hit] = self.bounce(
+                axes, end[axes, hit], velocity[axes, hit], met, onward
+            )
             bounces[going] += blocked
             spent = resting[going] | (bounces[going] == MAX_BOUNCES)
             end[:, going[spent]] = (

@@ -97,8 +97,8 @@ SWITCHES = [
         "fused",
         "cython-no-copy",
         "drawn between ticks straight from the pool",
-        "Extrapolate each block as it is drawn, instead of copying the whole pool between ticks.",
-        ("to_draw", "show"),
+        "Extrapolate each particle as it is drawn, instead of copying the pool between ticks.",
+        (f"{TUNED}/one_pass.pxd:mark_columns", f"{ENGINE}/motion.pxd:moved_so_far"),
     ),
     Switch(
         "prefetch",

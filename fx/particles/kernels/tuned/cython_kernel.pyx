@@ -263,7 +263,7 @@ cdef class CythonKernel:
         cdef Block shown
         cdef Py_ssize_t count
         fused.deaths = 0
-        if self.defers and job.points and job.c.format != FLOAT64:
+        if self.vector_draw and job.points and job.c.format != FLOAT64:
             fused.c, fused.pool, fused.target = job.c, self.pool.columns, &job.target
             fused.ahead, fused.all_in_view, fused.events = job.ahead, job.all_in_view, events
             if job.c.format == FIXED:

@@ -22,6 +22,7 @@ from fx.particles.engine.motion cimport (
 )
 from fx.particles.kernels.tuned.points cimport (
     EVENT_ROW,
+    GROUP,
     Pen,
     Target,
     View,
@@ -43,7 +44,6 @@ from fx.particles.pool cimport Columns
 
 cdef enum:
     # In particles.
-    GROUP = 16
     DRAW_LAG = 64
     RING = 128
     POOL_LEAD = 128

@@ -23,6 +23,7 @@ from fx.particles.physics cimport Box
 from fx.particles.pool cimport BLOCK, Columns
 
 cdef enum:
+    GROUP = 16  # particles that a vector loop takes between runs of stores
     FETCH_AHEAD = 32  # particles
     SAMPLES = 8
     SAMPLE_LENGTH = 32
@@ -115,37 +116,43 @@ cdef inline void draw_points(
     const Target *target, const coord *xs, const Columns *block, Py_ssize_t count
 ) noexcept nogil:
     """Each common ink has a loop of its own."""
-    cdef uint32_t spots[BLOCK + FETCH_AHEAD]
-    cdef const uint32_t *heats = block.heat
-    locate(target.view, count, xs, <const coord *>block.y, heats, spots)
     if target.bands != NULL:
-        store_points(target, target.ink, True, False, spots, heats, count)
+        store_points(target, target.ink, True, False, xs, block, count)
     elif target.ink == SET_WORD and target.prefetching:
-        store_points(target, SET_WORD, False, True, spots, heats, count)
+        store_points(target, SET_WORD, False, True, xs, block, count)
     elif target.ink == SET_WORD:
-        store_points(target, SET_WORD, False, False, spots, heats, count)
+        store_points(target, SET_WORD, False, False, xs, block, count)
     elif target.ink == ADD_WORD:
-        store_points(target, ADD_WORD, False, True, spots, heats, count)
+        store_points(target, ADD_WORD, False, True, xs, block, count)
     elif target.ink == OVER_WORD:
-        store_points(target, OVER_WORD, False, True, spots, heats, count)
+        store_points(target, OVER_WORD, False, True, xs, block, count)
     elif target.ink == SET_INDEX:
-        store_points(target, SET_INDEX, False, False, spots, heats, count)
+        store_points(target, SET_INDEX, False, False, xs, block, count)
     else:
-        store_points(target, target.ink, False, False, spots, heats, count)
+        store_points(target, target.ink, False, False, xs, block, count)
 
 
 cdef inline always_inline_void store_points(
-    const Target *target, Ink ink, bint sorting, bint prefetching, uint32_t *spots,
-    const uint32_t *heats, Py_ssize_t count,
+    const Target *target, Ink ink, bint sorting, bint prefetching, const coord *xs,
+    const Columns *block, Py_ssize_t count,
 ) noexcept nogil:
+    """Spots are found a few groups before they are stored, so that the CPU does both at once."""
+    cdef uint32_t spots[BLOCK + FETCH_AHEAD]
+    cdef const coord *ys = <const coord *>block.y
+    cdef const uint32_t *heats = block.heat
     cdef uint32_t nowhere = target.pixels.opaque
+    cdef View view = target.view
     cdef Pen pen = pen_for(target, ink, sorting, prefetching, False, 0, &nowhere)
-    cdef Py_ssize_t i, k
+    cdef Py_ssize_t i, k, found = min(count, FETCH_AHEAD + GROUP + count % GROUP)
+    locate(view, found, xs, ys, heats, spots)
     if prefetching:
         for i in range(FETCH_AHEAD):
             spots[count + i] = 0
             prefetch(<void *>(pen.data + spots[i] * pen.step), 1)
     for i in range(0, count - 3, 4):  # Four at a time, so that the loop is unrolled.
+        if i % GROUP == 0 and found < count:
+            locate(view, GROUP, xs + found, ys + found, heats + found, spots + found)
+            found += GROUP
         for k in range(i, i + 4):
             if prefetching:
                 prefetch(<void *>(pen.data + spots[k + FETCH_AHEAD] * pen.step), 1)
