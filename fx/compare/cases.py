@@ -12,7 +12,7 @@ from fx.scenery import SCENES
 
 
 def choose(
-    scene: str | None,
+    scenes: Sequence[str],
     size: tuple[int, int] | None,
     count: int | None,
     patterns: Sequence[str],
@@ -22,8 +22,8 @@ def choose(
 
     `auto` is timed on every scene, and any other on the first that it can run.
     """
-    scenes = [scene] if scene else dict.fromkeys([*(load.scene for load in QUICK), *SCENES])
-    loads = [Workload.of(name, size, count) for name in scenes]
+    names = dict.fromkeys(scenes or [*(load.scene for load in QUICK), *SCENES])
+    loads = [Workload.of(name, size, count) for name in names]
     homes: dict[tuple[str, str], Workload] = {}
     for load in loads:
         arguments.whole(f"count, for {load.scene},", load.count, 0, load.kind.most)

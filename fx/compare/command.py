@@ -19,7 +19,14 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("revision", metavar="[REV]", default="HEAD")
-@click.option("--scene", type=click.Choice(list(SCENES)), metavar="NAME", help="Default: all.")
+@click.option(
+    "--scene",
+    "scenes",
+    type=click.Choice(list(SCENES)),
+    multiple=True,
+    metavar="NAME",
+    help="Repeatable. Default: all.",
+)
 @click.option(
     "--impl",
     "patterns",
@@ -32,7 +39,7 @@ if TYPE_CHECKING:
 @click.option("--json", "json_path", type=OUTPUT, help="Also save the verdicts, for `fx report`.")
 def compare(
     revision: str,
-    scene: str | None,
+    scenes: tuple[str, ...],
     patterns: tuple[str, ...],
     size: tuple[int, int] | None,
     count: int | None,
@@ -44,7 +51,7 @@ def compare(
 
     with ExitStack() as stack:
         file = stack.enter_context(replacing(json_path, [PACKAGE])) if json_path else None
-        comparison = _compare(revision, scene, patterns, size, count)
+        comparison = _compare(revision, scenes, patterns, size, count)
         piped = json_path is not None and is_open_as(json_path, STDOUT)
         table.show(comparison, terminal.console(stderr=piped))
         verdicts = {case.verdict for case in comparison.cases}
@@ -62,7 +69,7 @@ def compare(
 
 def _compare(
     revision: str,
-    scene: str | None,
+    scenes: tuple[str, ...],
     patterns: tuple[str, ...],
     size: tuple[int, int] | None,
     count: int | None,
@@ -78,7 +85,7 @@ def _compare(
     base, head = trees.commit(ROOT, revision), trees.commit(ROOT, "HEAD")
     if patterns:
         enter_peers(patterns)
-    chosen = cases.choose(scene, size, count, patterns, trees.changed_files(ROOT, base))
+    chosen = cases.choose(scenes, size, count, patterns, trees.changed_files(ROOT, base))
     if not trees.place_of(ROOT, base).exists():
         click.echo(f"Building {base.hash[:8]}. This is done once.", err=True)
     before, after, totals = Side(trees.built(ROOT, base)), Side(ROOT), Totals()

@@ -129,7 +129,7 @@ def test_a_failed_build_is_shown_and_not_kept(checkout, monkeypatch):
 
 def test_the_default_cases_follow_the_edit():
     def chosen(patterns=(), changed=()):
-        found = cases.choose(None, None, None, patterns, set(changed))
+        found = cases.choose((), None, None, patterns, set(changed))
         return {(workload.scene, impl) for workload, impl in found}
 
     assert chosen() == {(scene, "auto") for scene in SCENES}
@@ -140,7 +140,12 @@ def test_the_default_cases_follow_the_edit():
     with pytest.raises(ValueError, match="nonsense"):
         chosen(["nonsense"])
     with pytest.raises(ValueError, match="count, for blobs, must be"):
-        cases.choose(None, None, 10**9, (), set())
+        cases.choose((), None, 10**9, (), set())
+
+
+def test_every_scene_that_is_named_is_compared():
+    found = cases.choose(("rain", "goo", "rain"), None, None, ["auto"], set())
+    assert [load.scene for load, _ in found] == ["rain", "goo"]
 
 
 def test_a_wrong_picture_is_no_gain(monkeypatch):

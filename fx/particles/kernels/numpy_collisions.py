@@ -34,7 +34,7 @@ class Surfaces:
         if self.physics.traces:
             return self.trace(start, end, velocity, inside)
         forward = (end >= self.high) & inside
-        # Both axes at once, since with so few particles each call to numpy costs more than its work.
+        # Both axes at once: with so few particles, a call to numpy costs more than its work.
         axes, hit = (forward | (end < self.low) & inside).nonzero()
         resting = np.zeros(len(inside), bool)
         if not len(hit):

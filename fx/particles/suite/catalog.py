@@ -151,7 +151,7 @@ def _descent(backend: str, numbers: str, pool: str) -> dict[str, Any]:
             "change": change,
             "idea": "fixed point",
         }
-    change = "Go back from fixed point to float32."
+    change = "Go back from fixed point to float32, and so do without the integer bounce."
     return switch | {"parent": f"{backend}-fixed-static", "change": change}
 
 
