@@ -59,6 +59,9 @@ GNU_FLAGS = [
 # Clang leaves larger `inline` functions as calls. A struct that is passed to one then stays in
 # memory, and the constants in it no longer specialise the particles' loops.
 CLANG_FLAGS = ["-mllvm", "-inlinehint-threshold=3000"]
+# It also sizes a vector loop by the widest type in it, which leaves the particles' 16-bit tests
+# half empty. The same flag halves the speed of crowds of blobs.
+CLANG_PARTICLE_FLAGS = ["-mllvm", "-force-vector-width=8"]
 MSVC_FLAGS = ["/O2", "/fp:precise"]
 SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
 DEBUGGING = ["-O1", "-g1"] if SANITIZE else ["-g0"]
@@ -117,6 +120,8 @@ class BuildExtensions(build_ext):
         for extension in self.extensions:
             # A module's own flags are GNU ones, and come last so that they override ours.
             own = [] if msvc else [*DEBUGGING, *reporting, *extension.extra_compile_args]
+            if clang and extension.name.startswith("fx.particles."):
+                own += CLANG_PARTICLE_FLAGS
             extension.extra_compile_args = flags + own
             extension.extra_link_args = extension.extra_link_args + linked
             extension.include_dirs = [*extension.include_dirs, np.get_include(), str(header.parent)]

@@ -40,7 +40,6 @@ cdef extern from *:
     ctypedef float four_floats "FX_VECTOR(float, 16, float)"
 
     void prefetch "fx_prefetch"(const void *address, int for_writing) noexcept nogil
-    bint unlikely(bint condition) noexcept nogil  # a macro that Cython defines
     int _trailing_zeros "fx_ctz"(uint64_t bits) noexcept nogil
 
     # As a parameter: no other pointer reaches this memory, so loops over it can be vectorised.

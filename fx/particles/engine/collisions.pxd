@@ -1,10 +1,11 @@
 # One particle against the walls and the tiles, for all compiled code. It works in doubles, which
 # hold every number format exactly, and in the pool's units.
 
+cimport cython
 from libc.math cimport INFINITY, fabs, floor
 from libc.stdint cimport int64_t
 
-from fx.core.compiler cimport always_inline_void, never_inline_void, unlikely
+from fx.core.compiler cimport always_inline_void, never_inline_void
 from fx.particles.engine.events cimport EventList, record_hit
 from fx.particles.physics cimport FIXED, MAX_BOUNCES, X, Y, Bounds, Constants, Grid
 
@@ -24,7 +25,7 @@ cdef inline always_inline_void collide(
     """Bounce the end and the velocity of a move off whatever it crosses."""
     cdef bint inside = is_within(&c.walls, move.start, c.slack)
     move.bounces, move.resting = 0, False
-    if unlikely(c.traces):
+    if cython.unlikely(c.traces):
         trace(c, move, inside, events)
     elif inside:
         bounce_off_walls(c, move, events)
@@ -37,7 +38,7 @@ cdef inline always_inline_void bounce(
     cdef double depth = fabs(move.end[axis] - edge), speed = fabs(move.velocity[axis])
     cdef double rebound = damped(c, depth), leaving = min(damped(c, speed), c.max_speed)
     cdef double away = 1 - 2 * forward
-    if unlikely(speed < c.slow_speeds[axis][forward]):
+    if cython.unlikely(speed < c.slow_speeds[axis][forward]):
         rebound = min(rebound, rounded(c, speed * c.step_per_speed) - depth)
     move.end[axis] = edge + away * max(rebound, c.inset * forward)
     move.velocity[axis] = away * leaving
@@ -80,7 +81,7 @@ cdef inline always_inline_void bounce_off_walls(
     # The axis, like the side below, is an index and not a branch, which could not be predicted.
     if beyond_x | beyond_y:
         bounce_off_wall(c, move, not beyond_x, move.end[beyond_x], events)
-    if unlikely(beyond_x & beyond_y):
+    if cython.unlikely(beyond_x & beyond_y):
         bounce_off_wall(c, move, Y, x, events)
 
 

@@ -2,7 +2,7 @@ cimport cython
 from cpython.mem cimport PyMem_RawRealloc
 from libc.stdint cimport uint8_t
 
-from fx.core.compiler cimport always_inline_void, never_inline_void, unlikely
+from fx.core.compiler cimport always_inline_void, never_inline_void
 from fx.particles.physics cimport X, Y, Constants, Physics
 
 cdef enum:
@@ -42,7 +42,7 @@ cdef inline Event *new_event(EventList *events, uint8_t kind) noexcept nogil:
     """Return NULL if there is no list, as for a move that is only being shown, or no memory."""
     if events == NULL:
         return NULL
-    if unlikely(events.count == events.room):
+    if cython.unlikely(events.count == events.room):
         grow(events)
         if events.count == events.room:
             return NULL

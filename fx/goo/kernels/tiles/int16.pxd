@@ -4,11 +4,12 @@
 # The formula works in fractions of 15 bits, of a unit that exceeds every strength. Its terms are
 # multiplied by the cube root of strength / unit, so what a drop adds is just its nearness cubed.
 
+cimport cython
 from libc.math cimport cbrt, sqrt
 from libc.stdint cimport UINT64_MAX, int32_t, uint8_t, uint16_t, uint64_t
 from libc.string cimport memcpy
 
-from fx.core.compiler cimport always_inline_void, unlikely
+from fx.core.compiler cimport always_inline_void
 from fx.core.lanes cimport (
     SHORT_LANES,
     VECTORS_OF_16,
@@ -123,7 +124,7 @@ cdef inline always_inline_void add_levels(
     """Add up a tile that some drop reaches. Clear `exact` if rounding could add up to a level."""
     cdef short_lanes sums[BAND][VECTORS_OF_16]
     cdef Py_ssize_t i
-    if unlikely(tile.count > BATCH or doublings):
+    if cython.unlikely(tile.count > BATCH or doublings):
         add_in_passes(tile, stamping, source, doublings, exact)
         return
     add_drop(sums, tile, source + tile.entries[0], stamping, True)

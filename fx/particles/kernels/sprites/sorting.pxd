@@ -1,10 +1,10 @@
 # Listing sprites by the bands of rows that they reach, in their order.
 
+cimport cython
 from cpython.mem cimport PyMem_RawRealloc
 from libc.stdint cimport int16_t, uint32_t
 
 from fx.core.canvas cimport Pixels
-from fx.core.compiler cimport unlikely
 from fx.particles.kernels.sprites.finding cimport Finder, find_frames
 from fx.particles.kernels.sprites.runs cimport Frame
 from fx.particles.looks.table cimport BATCH, Batch
@@ -83,7 +83,7 @@ cdef inline void end_unsplit(Job *job) noexcept:
 
 cdef inline int append(Band *band, Entry entry, bint counts) except -1:
     cdef int count = band.count
-    if unlikely(count + LOOKAHEAD >= band.room):
+    if cython.unlikely(count + LOOKAHEAD >= band.room):
         resize(band, count)
     band.entries[count] = entry
     band.count = count + counts

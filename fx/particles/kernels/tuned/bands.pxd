@@ -1,9 +1,10 @@
 # Sorting pixels into bands of the frame before drawing them. A band fits in cache, keeps its
 # particles in order, and can be given to any thread.
 
+cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 
-from fx.core.compiler cimport always_inline_void, prefetch, unlikely
+from fx.core.compiler cimport always_inline_void, prefetch
 from fx.particles.kernels.tuned.raster cimport ADD_WORD, SET_INDEX, SET_WORD, Ink, put, step_of
 from fx.core.canvas cimport Pixels
 
@@ -47,7 +48,7 @@ cdef inline always_inline_void append(
     """Writes even if not to `keep`, because a branch on that could not be predicted."""
     cdef uint32_t band = spot >> shift, end = bands.ends[band]
     words[end] = spot << INDEX_BITS | index
-    if unlikely((end + 1) % PAGE == 0) and keep:
+    if cython.unlikely((end + 1) % PAGE == 0 and keep):
         bands.next_page[end // PAGE] = bands.free_page
         bands.ends[band] = bands.free_page * PAGE
         bands.free_page += 1

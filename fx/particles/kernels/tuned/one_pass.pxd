@@ -2,9 +2,10 @@
 # moving on arithmetic, so with the drawing a few groups behind, each hides the other. One vector
 # loop ticks a group, extrapolates it and finds its spots while it has them in registers.
 
+cimport cython
 from libc.stdint cimport int16_t, int32_t, uint16_t, uint32_t
 
-from fx.core.compiler cimport always_inline_void, never_inline_void, prefetch, unaliased, unlikely
+from fx.core.compiler cimport always_inline_void, never_inline_void, prefetch, unaliased
 from fx.particles.engine.events cimport EventList
 from fx.particles.engine.motion cimport (
     DRIFTING,
@@ -165,7 +166,7 @@ cdef inline always_inline_void draw_next(
     cdef size_t spot = spots[k]
     if pen.prefetching:
         prefetch(<void *>(pen.data + upcoming[k] * pen.step), 1)
-    if unlikely(spot >= events_from):
+    if cython.unlikely(spot >= events_from):
         if job.pool.cooling[first_slot + k]:
             resolve(zero, job, first_slot + k, spots + k, heats + k)
             if spots[k] < pen.limit:

@@ -1,5 +1,6 @@
 # Writing particles' pixels in Cython.
 
+cimport cython
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
@@ -9,7 +10,6 @@ from fx.core.compiler cimport (
     always_inline_void,
     eight_bytes,
     prefetch,
-    unlikely,
 )
 from fx.particles.engine.broad_phase cimport whole_pixel
 from fx.particles.pool cimport Columns
@@ -54,13 +54,13 @@ cdef inline int alpha_shift(const Pixels *pixels) noexcept nogil:
 
 
 cdef inline uint32_t added(const Pixels *pixels, uint32_t under, uint32_t color) noexcept nogil:
-    if unlikely(~under & pixels.opaque):
+    if cython.unlikely(~under & pixels.opaque):
         return add_layer(under, color, alpha_shift(pixels))
     return <uint32_t>add_bytes(under, color)
 
 
 cdef inline uint32_t laid_over(const Pixels *pixels, uint32_t under, uint32_t color) noexcept nogil:
-    if unlikely(~under & pixels.opaque):
+    if cython.unlikely(~under & pixels.opaque):
         return over_layer(under, color, alpha_shift(pixels))
     return over_word(under, color, <uint8_t>(color >> alpha_shift(pixels)))
 
