@@ -19,7 +19,10 @@ IN_FLOATS = ("*-direct*", "*-table*", "*-mirrored")
 WITHOUT_SHORT_RUNGS = {
     "blobs 3840x2160 n=6",
     "blobs 1920x1080 n=64",
+    "blobs 1920x1080 n=1024",
+    "blobs-crowd 320x200 n=1024",
     "blobs 1920x1080 n=6 32-bit",
+    "fountain 800x600 n=100000",
     "fountain 1920x1080 n=1000000",
 }
 

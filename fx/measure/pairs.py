@@ -87,6 +87,7 @@ class Match:
         arguments = (
             {"scene": load.scene, "impl": self.impl, "size": load.size, "count": load.count},
             SCENES[load.scene].lead_in,
+            "looks" in SCENES[load.scene].features,
             (blank.dtype.name, int(blank.flat[0])),
             PEERS.get(self.impl.partition("-")[0]),
         )

@@ -7,6 +7,7 @@ import numpy as np
 
 from fx.core.effect import Effect
 from fx.core.judge import OPAQUE_BLACK, UNWRITTEN, Frame
+from fx.measure import stopwatch
 from fx.measure.workloads import Workload
 from fx.scenery import SCENES
 
@@ -37,10 +38,12 @@ class Script:
         levels = SCENES[self.workload.scene].levels and not (self.workload.wide or self.is_game)
         return self.workload.kind.overwrites or levels
 
-    def start(self, impl: str, threads: int | None = 1) -> Effect:
-        effect = self.workload.create(impl, threads)
-        usual = SCENES[self.workload.scene].lead_in
-        advance(effect, usual if self.lead_in is None else self.lead_in)
+    def start(self, impl: str, threads: int | None = 1, target: Any = None) -> Effect:
+        """An effect at frame 0. One with looks has drawn on any `target` on its way there."""
+        effect, scene = self.workload.create(impl, threads), SCENES[self.workload.scene]
+        advance(effect, scene.lead_in if self.lead_in is None else self.lead_in)
+        if "looks" in scene.features and self.lead_in is None:
+            stopwatch.warm_up(effect, target)
         if self.is_game:
             effect.step(FRAME / 2)
         return effect

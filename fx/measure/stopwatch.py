@@ -13,6 +13,7 @@ if sys.platform != "win32":
 
 #: Windows counts CPU time in ticks of 15.6 ms, so a shorter total says nothing about waiting.
 SHORTEST = 0.5 if sys.platform == "win32" else 0.1
+WARM_UP_FRAMES, WARM_UP_SECONDS = 120, 0.05
 
 
 @dataclass
@@ -71,6 +72,20 @@ def frames(effect: Any, target: Any, steps: Sequence[float]) -> float:
             draw(target)
 
     return seconds(play)
+
+
+def warm_up(effect: Any, target: Any = None) -> None:
+    """Step through two seconds, and draw on any target as many of the frames as there is time for.
+
+    A sprite's frames are made when first shown, so a game's first seconds are not typical of it.
+    """
+    drawing = 0.0
+    for frame in range(WARM_UP_FRAMES):
+        effect.step(1 / 60)
+        if target is not None and drawing <= WARM_UP_SECONDS * frame / WARM_UP_FRAMES:
+            start = perf_counter()
+            effect.draw(target)
+            drawing += perf_counter() - start
 
 
 def per_call(action: Callable[[], object], calls: int) -> float:

@@ -50,8 +50,8 @@ class Trial:
         #: The worst error of the samples that were judged.
         self.error = 0.0
         workload.keep_apart(self)
-        self._start()
         self._screen = Screen(self._script)
+        self._start()
         draw = partial(self.effect.draw, self._screen.target)
         self._frame_seconds = stopwatch.seconds(draw)
         if self._frame_seconds < SLOW:
@@ -87,8 +87,11 @@ class Trial:
         return seconds / frames
 
     def _start(self) -> None:
-        script, impl = self._script, self.impl
-        self.effect: Any = Floor(script) if impl == FLOOR else script.start(impl, self.threads)
+        self.effect: Any
+        if self.impl == FLOOR:
+            self.effect = Floor(self._script)
+        else:
+            self.effect = self._script.start(self.impl, self.threads, self._screen.target)
         #: How many of the script's frames the effect has been stepped through.
         self.played = 0
 

@@ -13,7 +13,9 @@ from fx.measure import stopwatch
 _open: dict[str, Any] = {}
 
 
-def start(scene: dict[str, Any], lead_in: float, blank: tuple[str, int], peers: str | None) -> int:
+def start(
+    scene: dict[str, Any], lead_in: float, looks: bool, blank: tuple[str, int], peers: str | None
+) -> int:
     """Start a scene, and return its version. `peers` is a module that registers its kernel."""
     if peers:
         importlib.import_module(peers)
@@ -24,6 +26,8 @@ def start(scene: dict[str, Any], lead_in: float, blank: tuple[str, int], peers: 
     _open.update(padding=padding, effect=effect, target=target)
     for _ in range(round(lead_in * 60)):
         effect.step(1 / 60)
+    if looks:
+        stopwatch.warm_up(effect, target)
     effect.draw(target)
     scenes = getattr(sys.modules[fx.create.__module__], "SCENES", {})
     return getattr(scenes.get(scene["scene"]), "version", 1)

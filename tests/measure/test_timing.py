@@ -2,7 +2,7 @@ import pygame
 import pytest
 
 import fx
-from fx.measure import capacity, explosion, memory
+from fx.measure import capacity, explosion, memory, stopwatch
 from fx.measure.referee import Referee
 from fx.measure.timing import Trial
 from fx.measure.workloads import SUITE, Workload
@@ -23,7 +23,8 @@ def test_the_fountain_is_timed_in_a_steady_state():
         trial.sample(phase)
 
 
-def test_entrants_make_their_own_sprite_frames():
+def test_entrants_make_their_own_sprite_frames(monkeypatch):
+    monkeypatch.setattr(stopwatch, "WARM_UP_SECONDS", 1e9)
     workload = Workload("leaves", (160, 100), 200)
     first = Trial(workload, "auto")
     held = first.effect.nbytes
@@ -32,6 +33,14 @@ def test_entrants_make_their_own_sprite_frames():
     last = Trial(workload, "auto")
     memory.measure(workload, "cython-sprites-runs", first.effect)
     assert last.effect.nbytes == held
+
+
+def test_sprites_are_timed_once_their_frames_are_made(monkeypatch):
+    monkeypatch.setattr(stopwatch, "WARM_UP_SECONDS", 1e9)
+    trial = Trial(Workload.of("fireworks"), "auto")
+    held = trial.effect.nbytes
+    trial.sample()
+    assert trial.effect.nbytes < 1.2 * held
 
 
 def test_the_floor_of_particles_stores_a_pixel_for_each():
