@@ -18,6 +18,8 @@ class Floor:
         if not script.workload.kind.overwrites:
             particles: Any = script.start(AUTO)
             places = np.floor(particles.positions).astype(np.int32)
+            # By row, or a kernel that sorts its particles would beat the floor.
+            places = places[places[:, 1].argsort(kind="stable")]
             xs, ys = places[((places >= 0) & (places < self._size)).all(axis=1)].T.copy()
             self._points = xs, ys, np.arange(len(xs), dtype=np.uint32)
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 from fx.measure.standings import Standings, effect_of
 from fx.measure.workloads import AUTO, FLOOR, PEERS, QUICK, SUITE, Workload
@@ -56,10 +57,16 @@ def subjects(standings: Standings) -> list[Subject]:
             found[subject_of(workload)].workloads.append(workload)
     timed = [subject for subject in found.values() if subject.workloads]
     for subject in timed:
-        depths = {w: max([0, *(r.depth for r in standings.ladder(w))]) for w in subject.workloads}
-        longest = max(depths, key=depths.__getitem__)
-        subject.workloads.sort(key=lambda workload: workload != longest)
+        home = max(subject.workloads, key=partial(_fullness, standings))
+        subject.workloads.sort(key=lambda workload: workload != home)
     return timed
+
+
+def _fullness(standings: Standings, workload: str) -> tuple[bool, int]:
+    """A subject opens on its longest ladder, of those that start from pure Python if any do."""
+    rungs = standings.ladder(workload)
+    has_python = any(rung.record.backend == "python" for rung in rungs)
+    return has_python, max((rung.depth for rung in rungs), default=0)
 
 
 def scene_of(workload: str) -> str:

@@ -108,3 +108,15 @@ def test_the_headline_names_the_winner_and_its_ties(standings):
         "The fastest exact one is cython-fixed-static, at 20.0 µs a frame and 120 µs cold.",
         "It ties with cython-fixed-dynamic.",
     ]
+
+
+def test_an_effect_opens_on_a_ladder_that_starts_from_python(made_up):
+    run = made_up.run()
+    dropped = {CLASSIC: ("cython", "numba", "mine"), CROWD: ("python",)}
+    run.measurements = [
+        found
+        for found in run.measurements
+        if not found.impl.startswith(dropped.get(found.workload, ()))
+    ]
+    run.measurements = [found for found in run.measurements if found.impl != "python-fixed"]
+    assert subjects(Standings(run))[0].workloads[0] == CLASSIC
