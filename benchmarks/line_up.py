@@ -14,12 +14,11 @@ from fx.scenery import SCENES
 #: The scenes whose frames are also timed as a game has them, up to this many charges.
 HEADLINE, MOST_CHARGES = ("blobs", "fountain", "sprites", "goo"), 64
 #: A frame of these takes up to a second on a workload that is hopeless for numpy.
-IN_FLOATS = ("*-direct*", "*-table*", "*-mirrored")
+SLOWER = ("*-direct*", "*-table*", "*-mirrored", "*-no-numpy", "*-narrow-clamp")
 #: Here the short rungs would take a minute in all, to repeat what a smaller workload shows.
 WITHOUT_SHORT_RUNGS = {
     "blobs 3840x2160 n=6",
     "blobs 1920x1080 n=64",
-    "blobs 1920x1080 n=1024",
     "blobs-crowd 320x200 n=1024",
     "blobs 1920x1080 n=6 32-bit",
     "fountain 800x600 n=100000",
@@ -122,7 +121,7 @@ def _compiled(load: Workload) -> list[str]:
     if load.name in WITHOUT_SHORT_RUNGS:
         records = [record for record in records if record.source.parent.name != "ladder"]
     names = [record.name for record in records if not load.is_slow(record.name)]
-    left_out = IN_FLOATS if _is_heavy(load) else ()
+    left_out = SLOWER if _is_heavy(load) else ()
     return [name for name in names if not any(fnmatch(name, each) for each in left_out)]
 
 

@@ -64,8 +64,8 @@ def jobs() -> Iterator[Job]:
         yield from _on_workload(load)
     yield from _on_pools()
     for load, impls in capacity.CONTENDERS.items():
-        for impl in impls:
-            yield _capacity(load, impl)
+        # An older commit lacks some of them.
+        yield from (_capacity(load, impl) for impl in impls if impl in load.kind.catalog)
     yield from _put_a_pixel()
     for name, target in TARGETS.items():
         yield Job([Cell("Targets.time_target", name, AUTO)], partial(_target, target))

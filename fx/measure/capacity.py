@@ -19,7 +19,7 @@ CONTENDERS = {
         *("python-bigint", "numpy-multilevel", "numba-fixed", "cython-multilevel"),
     ),
     Workload("scatter", HD, 20_000): (
-        *("python-float-static", "numpy-float-static"),
+        *("python-inline", "numpy-float-static"),
         *("numba-float-dynamic", "cython-fixed-static"),
     ),
     Workload("sprites", HD, 100): (

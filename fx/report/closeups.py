@@ -115,13 +115,19 @@ def _over_time(
 
 
 def _featured(standings: Standings, curves: dict[str, list[Dot]]) -> set[str]:
-    """The lines to draw first: the best backend's first rung, its leader and its two pools."""
+    """The lines to draw first: the best backend's first rung, its leader and its two pools.
+
+    Of the rungs that compile it step by step, only the last counts: the others would dwarf them.
+    """
     records = [standings.record(EXPLOSION, impl) for impl in curves]
     records.sort(key=lambda record: mean(dot.y or 0 for dot in curves[record.name]))
     plugins = [record.name for record in records if record.backend == "plugin"]
     if not (ours := [record for record in records if record.backend != "plugin"]):
         return {*plugins}
     ours = [record for record in ours if record.backend == ours[0].backend]
-    first = min(ours, key=lambda record: len(standings.ancestors(EXPLOSION, record.name)))
+    unfinished = {record.parent for record in ours if record.idea == "compiling"}
+    first = min(
+        ours, key=lambda r: (r.name in unfinished, len(standings.ancestors(EXPLOSION, r.name)))
+    )
     pair = next(([r.name, r.parent or ""] for r in ours if r.idea == "dynamic pool"), [])
     return {first.name, ours[0].name, *pair, *plugins}

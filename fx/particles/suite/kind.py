@@ -48,6 +48,6 @@ PARTICLES = Kind(
     showcase=(
         *("python-fixed-dynamic", "numpy-fixed-dynamic"),
         *("cython-fixed-static", "cython-fixed-dynamic"),
-        *("numpy-sprites", "cython-sprites", "cython-sprites-prefetch"),
+        *("numpy-sprites", "cython-sprites", "cython-sprites-compact"),
     ),
 )
