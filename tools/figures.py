@@ -1,104 +1,94 @@
 """Print the tables of docs/figures.md as Markdown, from the newest of the stored results."""
 
 import sys
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from fx import units
 from fx.measure.standings import Standings
-from fx.measure.workloads import AUTO
-from fx.report import answers, closeups, ladders, load, machines, rankings, scaling
-from fx.report.blocks import CACHES, Cell, Row, Table, versus
+from fx.measure.workloads import AUTO, PEERS
+from fx.report import closeups, load, machines, scaling
 from fx.report.history import newest
-from fx.report.subjects import Subject, best_peer, featured, leaders, subjects
+from fx.report.subjects import Subject, best_peer, leaders, subjects
 
 STORED = Path(__file__).parents[1] / "reports" / "results"
-WAYS = {"frame": "`auto`", "game": "In a game", "cold": "Cold", "threaded": "Every core"}
+BACKENDS = "pure Python", "numpy", "pygame", "Numba", "Cython"
+
+type Rows = Iterable[Sequence[str]]
 
 
-def markdown(table: Table) -> str:
-    def text(cell: Cell) -> str:
-        mark = "†" * bool(cell.text and "algorithm" in cell.caveat)
-        return cell.text + mark
-
-    rows = [[table.headings[place] for place in table.columns]]
-    rows += [["---"] + ["--:"] * (len(table.columns) - 1)]
-    rows += [[text(row.cells[place]) for place in table.columns] for row in table.rows]
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+def markdown(headings: Sequence[str], rows: Rows) -> str:
+    lines = [headings, ["---"] + ["--:"] * (len(headings) - 1), *rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def code(name: str | None) -> Cell:
-    return Cell(f"`{name}`" if name else "")
+def time(workload: str, impl: str | None, metric: str = "frame") -> str:
+    return str(standings.timings(workload, metric).get(impl or "", ""))
 
 
-def time(standings: Standings, workload: str, impl: str | None, metric: str = "frame") -> Cell:
-    return Cell(str(standings.timings(workload, metric).get(impl or "", "")))
+def gain(workload: str, impl: str, other: str | None, metric: str) -> str:
+    timings = standings.timings(workload, metric)
+    if impl not in timings or other not in timings:
+        return ""
+    return units.times(timings[other].median / timings[impl].median)
 
 
-def winners(standings: Standings, workloads: list[str]) -> Table:
-    rows = []
-    for workload in workloads:
-        cells = [code(workload), *(time(standings, workload, AUTO, metric) for metric in WAYS)]
-        for metric in "frame", "game", "cold":
-            peer = best_peer(standings, workload, metric)
-            cells.append(replace(versus(standings, workload, AUTO, peer, metric), caveat=""))
-        rows.append(Row(cells))
-    against = "Against the best peer", "The same, in a game", "The same, cold"
-    return Table(("Workload", *WAYS.values(), *against), rows)
-
-
-def backends(standings: Standings, workloads: list[str]) -> Table:
-    names = {"python": "Pure Python", "numpy": "numpy", "numba": "Numba", "cython": "Cython"}
-    rows = []
+def winners(workloads: list[str]) -> Rows:
     for workload in workloads:
         best = leaders(standings, workload)
-        times = [time(standings, workload, best.get(backend)) for backend in names]
-        rows.append(Row([code(workload), *times, code(next(iter(best.values()), None))]))
-    return Table(("Workload", *names.values(), "Winner"), rows)
+        yield [
+            f"`{workload}`",
+            *(time(workload, AUTO, metric) for metric in ("frame", "game", "cold", "threaded")),
+            *(
+                gain(workload, AUTO, best_peer(standings, workload, m), m)
+                for m in ("frame", "game")
+            ),
+            time(workload, best.get("numpy")),
+        ]
 
 
-def ladder(standings: Standings, subject: Subject) -> Table:
-    """On the subject's first workload, with each rung's least and greatest gain on the others."""
-    home, *others = subject.workloads
-    rows = []
-    for step in ladders.every_rung(standings, home).steps:
-        impl, parent = step.record.name, step.base.impl if step.base else ""
-        gains = {
-            timings[parent].median / timings[impl].median: versus(standings, other, impl, parent)
-            for other in others
-            if {impl, parent} <= (timings := standings.timings(other)).keys()
-        }
-        ends = [gains[end(gains)].text for end in (min, max) if gains]
-        cells = [code(impl), code(parent), Cell(str(step.timing))]
-        cells += [versus(standings, home, impl, parent, metric) for metric in CACHES]
-        rows.append(Row([*cells, Cell(" to ".join(dict.fromkeys(ends)))]))
-    return Table(("Rung", "Parent", "Time", "Warm", "Cold", "Warm, on other workloads"), rows)
+def capacities() -> Rows:
+    for title, table in scaling.capacities(standings).items():
+        counts = {row.cells[0].text: row.cells[1].text for row in table.rows}
+        yield [title, *(counts.get(backend, "") for backend in BACKENDS)]
 
 
-def sections(standings: Standings) -> Iterator[tuple[str, Table]]:
+def ladder(subject: Subject) -> Rows:
+    """Each rung on the first of the subject's workloads where it met its parent."""
+    seen = set()
+    for workload in subject.workloads:
+        for rung in standings.ladder(workload):
+            impl, parent = rung.record.name, rung.record.parent
+            if rung.record.backend in PEERS or impl in seen:
+                continue
+            if not parent or parent in standings.timings(workload):
+                seen.add(impl)
+                elsewhere = f", on `{workload}`" * (workload != subject.workloads[0])
+                gains = [gain(workload, impl, parent, metric) for metric in ("frame", "cold")]
+                yield [
+                    f"`{impl}`{elsewhere}",
+                    f"`{parent}`" * bool(parent),
+                    str(rung.timing),
+                    *gains,
+                ]
+
+
+def sections() -> Iterator[tuple[str, str]]:
     timed = subjects(standings)
     workloads = [workload for subject in timed for workload in subject.workloads]
-    verdicts = [
-        Row([Cell(each.question), Cell(each.verdict), Cell(answers.tally(each.cases))])
-        for each in answers.answers(standings, timed)
-    ]
-    yield "The answers", Table(("Question", "Answer", "Evidence"), verdicts)
-    yield "What `auto` takes", winners(standings, workloads)
-    yield "Each backend's best", backends(standings, workloads)
-    for title, table in scaling.capacities(standings).items():
-        yield f"{title}, at 60 frames a second", table
+    ways = "Warm", "In a game", "Cold", "Two cores", "Over Numba", "In a game", "numpy, warm"
+    yield "What `auto` takes", markdown(["Workload", *ways], winners(workloads))
+    yield "The most that fit in 1/60 s", markdown(["Scene", *BACKENDS], capacities())
     for subject in timed:
-        home = subject.workloads[0]
-        yield f"{subject.name.capitalize()}, on `{home}`", ladder(standings, subject)
-        yield f"Memory on `{home}`", rankings.memory(standings, home, featured(standings, home))
-    yield "Pools", closeups.pools(standings)
-    yield from (closeups.pixel_races(standings) | closeups.classic_frames(standings)).items()
-    yield "Costs in a game", closeups.targets(standings)
+        title = f"{subject.name.capitalize()}, on `{subject.workloads[0]}`"
+        yield title, markdown(["Rung", "Parent", "Time", "Gain", "Cold"], ladder(subject))
+    rows = [[cell.text for cell in row.cells[:2]] for row in closeups.targets(standings).rows]
+    yield "Costs in a game", markdown(["Job", "Time"], rows)
 
 
 found = load.load([Path(name) for name in sys.argv[1:]] or [STORED])
 run = newest(next(iter(found.machines.values())))
-print(", ".join(machines.byline(run)) + ". † marks a ratio between different algorithms.")
-for title, table in sections(Standings(run)):
-    if table:
-        print(f"\n## {title}\n\n{markdown(table)}")
+standings = Standings(run)
+print(", ".join(machines.byline(run)))
+for title, table in sections():
+    print(f"\n## {title}\n\n{table}")

@@ -4,12 +4,12 @@ import numpy as np
 
 from libc.math cimport floor
 from libc.stdint cimport UINT32_MAX, int32_t, uint32_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memmove
 
 from fx.particles.engine.collisions cimport Move, clamped
 from fx.particles.engine.motion cimport advance_newborn, extrapolate, move_so_far, velocity_after
 from fx.particles.physics cimport FIXED, FLOAT32, FLOAT64, RANGE, X, Y, number
-from fx.particles.pool cimport BLOCK, block_length, narrow_motion
+from fx.particles.pool cimport BLOCK, address_of, block_length, narrow_motion
 
 
 cdef void begin(Cursor *cursor, const Constants *c, Pool pool, Pool newborn) noexcept:
@@ -156,17 +156,20 @@ cdef Py_ssize_t drop_dead(const Cursor *cursor, double *values) noexcept:
 
 cdef pairs(Cursor *cursor, PairReader read):
     """Return an (n, 2) array. Its columns are contiguous, or numpy would add a pair 5x slower."""
-    rows = np.empty((2, cursor.slots))
-    cdef double[:, ::1] values = rows
+    values = np.empty(2 * cursor.slots)
+    cdef double *x = <double *>address_of(values)
+    cdef double *y = x + cursor.slots
     cdef Py_ssize_t count = 0
     while advance(cursor):
-        read(cursor, &values[X, count], &values[Y, count])
+        read(cursor, x + count, y + count)
         if all_alive(cursor):
             count += cursor.count
         else:
-            drop_dead(cursor, &values[X, count])
-            count += drop_dead(cursor, &values[Y, count])
-    return rows.T[:count]
+            drop_dead(cursor, x + count)
+            count += drop_dead(cursor, y + count)
+    if count < cursor.slots:  # Close the gap that the dead left between the columns.
+        memmove(x + count, y, count * sizeof(double))
+    return values[: 2 * count].reshape(2, count).T
 
 
 cdef ages(Cursor *cursor):

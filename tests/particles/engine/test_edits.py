@@ -160,3 +160,13 @@ def test_ctrl_c_at_any_line_leaves_the_state_whole(impl):
         particles.step(0.01), twin.step(0.01)
         assert same(everything(particles), everything(twin))
     assert line > 30
+
+
+def test_pairs_are_in_fortran_order_with_dead_slots_among_them():
+    particles = fx.Particles((100, 100))
+    places = np.arange(200.0).reshape(100, 2)
+    particles.add(places, -places, life=9)
+    particles.kill(np.arange(100) == 3)
+    for found, given in (particles.positions, places), (particles.velocities, -places):
+        assert found.flags.f_contiguous
+        assert found == pytest.approx(np.delete(given, 3, axis=0), abs=0.01)
