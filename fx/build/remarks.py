@@ -32,13 +32,14 @@ type Remark = tuple[Topic, str]
 #: By file, as Cython names it, and by line.
 type Remarks = dict[str, dict[int, list[Remark]]]
 
-GCC_FLAGS = ["-fopt-info-vec-optimized-missed"]
+GCC_FLAGS = ["-fopt-info-vec-optimized-missed-internals"]
 CLANG_FLAGS = [
     *(f"-R{kind}=loop-vectorize" for kind in ("pass", "pass-missed", "pass-analysis")),
     "-fno-caret-diagnostics",
 ]
 
 _MESSAGE = re.compile(r"^(.+?):(\d+):\d+: (?:optimized|missed|remark): +(.*?)(?: \[-R.*)?$", re.M)
+_REASON = re.compile(r"(loop )?not vectorized[:,] (?!no vectype|unsupported data-type|no grouped)")
 _SOURCE_LINE = re.compile(r'\s*/\* "(.+\.(?:pyx|pxd|pxi|py))":(\d+)$')
 _QUOTED_FOR = re.compile(r" \* +for .*# <{14}$")
 _DECLARATION = re.compile(r"\b(PyObject \*|float |double )__pyx_[vt]_(\w+)")
@@ -140,13 +141,15 @@ def _verdicts(output: str, c_name: str) -> Iterator[tuple[int, Remark]]:
         elif clang := re.match(r"vectorized loop \(vectorization width: (.+?),", words):
             verdict = "vectorised", f"{clang[1]} passes"
         elif words == "couldn't vectorize loop":
-            verdict = "missed", "".join(reason for *_, reason in messages[index + 1 : index + 2])
+            final = "".join(reason for *_, reason in messages[index + 1 : index + 2])
+            # For x86-64 it gives the reason for its last try, with vectors too small to matter.
+            verdict = "missed", reasons[-1] if reasons and "no vectype" in final else final
         elif re.match(r"loop not vectorized($| \()|interleaved loop", words) or (
             words == "the cost-model indicates that vectorization is not beneficial"
         ):
             verdict = "missed", "; ".join(reasons) or words
         else:
-            reasons += [words] * words.startswith("loop not vectorized: ")
+            reasons += [words] * bool(_REASON.match(words))
             continue
         reasons = []
         if Path(file).name == c_name:

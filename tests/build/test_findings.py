@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -67,3 +68,18 @@ def test_an_outline_survives_a_file_as_windows_saves_it(tmp_path):
     function, loop, body = outline.read(tmp_path / "k.pyx")
     assert (function.function, function.lines) == ("f", range(1, 4))
     assert (loop.comment, loop.assigns, loop.block) == ("# hot", {"a"}, [body])
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"), [("exp(a[i])", "= exp ("), ("a[i - 1] * 3 + a[i]", "dependence")]
+)
+def test_the_reason_for_x86_64_is_not_that_of_its_smallest_vectors(tmp_path, body, reason):
+    if not (compiler := shutil.which("x86_64-linux-gnu-gcc")):
+        pytest.skip("needs GCC for x86-64")
+    c_file = tmp_path / "k.c"
+    loop = f"void f(double *a, long n) {{ for (long i = 1; i < n; i++) a[i] = {body}; }}"
+    c_file.write_text(f'double exp(double);\n/* "k.pyx":7\n */\n{loop}\n', "utf-8")
+    flags = ["-O3", "-fno-math-errno", "-mavx2", *remarks.GCC_FLAGS, "-c", "-o", tmp_path / "k.o"]
+    said = subprocess.run([compiler, *flags, c_file], capture_output=True, text=True, check=True)
+    found = remarks.gather(c_file, said.stderr)["k.pyx"][7]
+    assert [reason in words for topic, words in found if topic == "missed"] == [True]

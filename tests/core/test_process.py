@@ -37,7 +37,8 @@ def test_a_failed_allocation_leaves_the_effect_usable():
         blobs = fx.Blobs((8192, 3000), [(1, 1)], impl="cython-fixed")
         frame = np.zeros((3000, 8192), np.uint8)
         pages = int(open("/proc/self/statm").read().split()[0])
-        resource.setrlimit(resource.RLIMIT_AS, (pages * resource.getpagesize() + 50_000_000, -1))
+        most = pages * resource.getpagesize() + 50_000_000
+        resource.setrlimit(resource.RLIMIT_AS, (most, resource.RLIM_INFINITY))
         failures = 0
         for system in systems:
             system.emit(5, (4, 4), speed=0)
