@@ -39,7 +39,7 @@ SAVED = ROOT / ".asv" / "saved"
 #: Every time is taken in this many processes, unless it is so many seconds long and varies little.
 FEWEST_PROCESSES, LONG_SECONDS = 3, 0.25
 #: Each further process repeats the quickest cases, for this many seconds.
-FURTHER_SECONDS = 8
+FURTHER_SECONDS = 5
 #: asv's test needs about 15 samples to see a change of 10%. So a round has up to this many
 #: processes, if each takes no more than these seconds.
 PROCESSES_PER_ROUND, QUICK_SECONDS = 3, 6

@@ -15,15 +15,20 @@ from fx.scenery import SCENES
 HEADLINE, MOST_CHARGES = ("blobs", "fountain", "sprites", "goo"), 64
 #: A frame of these takes up to a second on a workload that is hopeless for numpy.
 SLOWER = ("*-direct*", "*-table*", "*-mirrored", "*-no-numpy", "*-narrow-clamp")
-#: Here the short rungs would take a minute in all, to repeat what a smaller workload shows.
-WITHOUT_SHORT_RUNGS = {
+#: Here the short rungs and numpy's runners-up would take minutes in all, to repeat what a smaller
+#: workload shows.
+ONLY_CONTENDERS = {
+    "blobs 800x600 n=6",
     "blobs 3840x2160 n=6",
     "blobs 1920x1080 n=64",
-    "blobs-crowd 320x200 n=1024",
     "blobs 1920x1080 n=6 32-bit",
     "fountain 800x600 n=100000",
     "fountain 1920x1080 n=1000000",
+    "scatter 1920x1080 n=1000000",
+    "vortex 800x600 n=100000",
+    "platforms 800x600 n=100000",
 }
+RUNNERS_UP = {"numpy-fixed-dynamic", "numpy-fft"}
 
 
 @cache
@@ -118,7 +123,7 @@ def _is_heavy(load: Workload) -> bool:
 
 def _compiled(load: Workload) -> list[str]:
     records = [record for record in _records(load) if record.backend not in ("python", "numpy")]
-    if load.name in WITHOUT_SHORT_RUNGS:
+    if load.name in ONLY_CONTENDERS or load.scene == "blobs-crowd":
         records = [record for record in records if record.source.parent.name != "ladder"]
     names = [record.name for record in records if not load.is_slow(record.name)]
     left_out = SLOWER if _is_heavy(load) else ()
@@ -134,7 +139,8 @@ def _best(load: Workload) -> list[str]:
     """The exact numpy implementations that none of the others here improves on."""
     records = [record for record in _records(load) if record.backend == "numpy" and record.exact]
     parents = {record.parent for record in records}
-    return [record.name for record in records if record.name not in parents]
+    left_out = parents | RUNNERS_UP if load.name in ONLY_CONTENDERS else parents
+    return [record.name for record in records if record.name not in left_out]
 
 
 def _references(load: Workload) -> list[str]:
