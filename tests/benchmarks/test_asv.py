@@ -43,7 +43,7 @@ from fx.scenery import SCENES
 print(json.dumps({
     "cells": [[*cell.key, job.entrant] for job in plan.jobs() for cell in job.cells],
     "parents": [[e, r.name, r.parent] for e, kind in KINDS.items() for r in kind.catalog.values()],
-    "named": list(line_up.WITHOUT_SHORT_RUNGS),
+    "named": list(line_up.ONLY_CONTENDERS),
     "scenes": [name for name, scene in SCENES.items() if scene.suite],
 }))
 """

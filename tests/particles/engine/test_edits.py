@@ -167,6 +167,6 @@ def test_pairs_are_in_fortran_order_with_dead_slots_among_them():
     places = np.arange(200.0).reshape(100, 2)
     particles.add(places, -places, life=9)
     particles.kill(np.arange(100) == 3)
-    for found, given in (particles.positions, places), (particles.velocities, -places):
+    for found, wanted in (particles.positions, places), (particles.velocities, -places):
         assert found.flags.f_contiguous
-        assert found == pytest.approx(np.delete(given, 3, axis=0), abs=0.01)
+        assert found == pytest.approx(np.delete(wanted, 3, axis=0), abs=0.01)
