@@ -55,22 +55,17 @@ def capacities() -> Rows:
 
 def ladder(subject: Subject) -> Rows:
     """Each rung on the first of the subject's workloads where it met its parent."""
-    seen = set()
+    listed: list[str] = []
     for workload in subject.workloads:
         for rung in standings.ladder(workload):
             impl, parent = rung.record.name, rung.record.parent
-            if rung.record.backend in PEERS or impl in seen:
-                continue
-            if not parent or parent in standings.timings(workload):
-                seen.add(impl)
-                elsewhere = f", on `{workload}`" * (workload != subject.workloads[0])
+            has_ratio = not parent or parent in standings.timings(workload)
+            if has_ratio and rung.record.backend not in PEERS and impl not in listed:
+                name = f"`{impl}`" + f", from `{parent}`" * bool(parent and [parent] != listed[-1:])
+                name += f", on `{workload}`" * (workload != subject.workloads[0])
                 gains = [gain(workload, impl, parent, metric) for metric in ("frame", "cold")]
-                yield [
-                    f"`{impl}`{elsewhere}",
-                    f"`{parent}`" * bool(parent),
-                    str(rung.timing),
-                    *gains,
-                ]
+                listed.append(impl)
+                yield [name, str(rung.timing), *gains]
 
 
 def sections() -> Iterator[tuple[str, str]]:
@@ -81,7 +76,7 @@ def sections() -> Iterator[tuple[str, str]]:
     yield "The most that fit in 1/60 s", markdown(["Scene", *BACKENDS], capacities())
     for subject in timed:
         title = f"{subject.name.capitalize()}, on `{subject.workloads[0]}`"
-        yield title, markdown(["Rung", "Parent", "Time", "Gain", "Cold"], ladder(subject))
+        yield title, markdown(["Rung", "Time", "Gain", "Cold"], ladder(subject))
     rows = [[cell.text for cell in row.cells[:2]] for row in closeups.targets(standings).rows]
     yield "Costs in a game", markdown(["Job", "Time"], rows)
 
