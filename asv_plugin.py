@@ -26,7 +26,7 @@ from asv.util import ProcessError, UserError, human_value
 from msgspec import convert
 from msgspec.structs import replace
 
-from fx import plugins, terminal
+from fx import plugins, terminal, units
 from fx.measure import asv_files, git
 from fx.measure.process import QUIET, Side, Worker, WorkerError
 from fx.measure.results import Measurement, Run, describe_machine
@@ -297,8 +297,8 @@ class Survey:
             reasons.setdefault((impl, reason), workload)
         for (impl, reason), workload in reasons.items():
             log.error(terminal.printable(f"{impl} failed on {workload}: {reason}"))
-        cases = "case" if len(self.values) == 1 else "cases"
-        log.info(f"Measured {len(self.values):,} {cases}, and {len(self.failures):,} failed")
+        cases = units.counted(len(self.values), "case")
+        log.info(f"Measured {cases}, and {len(self.failures):,} failed")
         if replace(self.about, waiting=self.totals.waiting).busy:
             log.warning("The machine was busy, so these times may be high.")
 

@@ -25,6 +25,10 @@ def change(speed_up: float) -> str:
     return f"{times(speed_up)} faster" if speed_up >= 1 else f"{times(1 / speed_up)} slower"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
+
+
 def _scaled(value: float, sizes: dict[str, float]) -> str:
     """In the first unit of which there is at least one, once rounded."""
     unit = next((unit for unit, size in sizes.items() if value >= 0.9995 * size), [*sizes][-1])

@@ -10,7 +10,7 @@ from fx.core.implementation import Idea
 from fx.measure.results import Entrant
 from fx.measure.standings import Standings, Timing
 from fx.measure.workloads import PEERS
-from fx.report.blocks import CACHES, Cell, Row, Table, counted, link, listed, ratio, slug, versus
+from fx.report.blocks import CACHES, Cell, Row, Table, link, listed, ratio, slug, versus
 from fx.report.listings import changed_switches
 from fx.report.sources import installed
 from fx.report.subjects import Subject, backend_order, backend_title, describe_error
@@ -148,7 +148,7 @@ def extremes(cases: Sequence[Case]) -> list[Cell]:
 def tally(cases: Sequence[Case]) -> str:
     tones = [case.ratio.tone for case in cases]
     parts = [f"{tones.count(tone)} {word}" for tone, word in TONES.items() if tone in tones]
-    return f"{counted(len(cases), 'case')}: {', '.join(parts)}"
+    return f"{units.counted(len(cases), 'case')}: {', '.join(parts)}"
 
 
 def _pairs(standings: Standings, subject: Subject, idea: str) -> Iterator[Pair]:

@@ -18,7 +18,6 @@ from fx.report.blocks import (
     Row,
     Table,
     capitalized,
-    counted,
     link,
     listed,
     ratio,
@@ -269,7 +268,7 @@ def _beside(standings: Standings, workload: str, rung: Rung, winner: Rung) -> St
 
 def _skipped(rung: Rung) -> str:
     """A ratio across rungs that were not timed includes their changes."""
-    return f"with {counted(len(rung.between), 'other change')}" if rung.between else ""
+    return f"with {units.counted(len(rung.between), 'other change')}" if rung.between else ""
 
 
 def _takes(standings: Standings, workload: str, impl: str) -> str:

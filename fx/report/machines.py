@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from fx import units
 from fx.measure.results import Case, Commit, Comparison, Run
 from fx.measure.standings import Standings
-from fx.report.blocks import Cell, Row, Table, Tone, counted, listed, ratio
+from fx.report.blocks import Cell, Row, Table, Tone, listed, ratio
 from fx.report.subjects import Subject, leaders
 
 #: The names of what asv and `fx race` record. Anything else is shown under its own key.
@@ -82,7 +82,7 @@ def comparison_summary(comparison: Comparison) -> str:
     edits = "edits on top of " * comparison.dirty
     return (
         f"This compares {edits}{_commit(comparison.head)} with {_commit(comparison.base)}. "
-        f"Of {counted(len(verdicts), 'case')}: {listed(tally or ['none'])}."
+        f"Of {units.counted(len(verdicts), 'case')}: {listed(tally or ['none'])}."
     )
 
 
@@ -118,4 +118,4 @@ def _interval(case: Case) -> Cell:
     if not (case.ratio and case.low and case.high):
         return Cell()
     middle, low, high = (units.change(1 / each) for each in (case.ratio, case.low, case.high))
-    return Cell(middle, f"between {low} and {high}, from {counted(case.pairs, 'pair')}")
+    return Cell(middle, f"between {low} and {high}, from {units.counted(case.pairs, 'pair')}")

@@ -10,6 +10,7 @@ import jinja2
 from markupsafe import Markup, escape
 from plotly.offline import get_plotlyjs
 
+from fx import units
 from fx.core.cpu import build_info
 from fx.measure import statistics
 from fx.measure.standings import Standings
@@ -53,7 +54,7 @@ CONTENTS = {
 #: The modules that templates call, and the functions that they use as filters.
 MODULES = answers, closeups, ladders, listings, machines, notices, pictures, rankings, scaling
 FILTERS: list[Callable[..., Any]] = [
-    *(asdict, blocks.capitalized, blocks.counted, blocks.listed, blocks.sentence, blocks.slug),
+    *(asdict, blocks.capitalized, units.counted, blocks.listed, blocks.sentence, blocks.slug),
     *(subjects.backend_title, subjects.in_words, subjects.scene_of),
 ]
 

@@ -4,10 +4,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
+from fx import units
 from fx.measure.standings import Standings, effect_of
 from fx.measure.workloads import AUTO, FLOOR, PEERS, QUICK, SUITE, Workload
 from fx.registry import KINDS
-from fx.report.blocks import Cell, counted, link
+from fx.report.blocks import Cell, link
 from fx.scenery import SCENES
 
 #: Scenes that use one of these features are a subject of their own, apart from their effect.
@@ -84,7 +85,7 @@ def in_words(workload: str) -> str:
     """Such as "6 charges at 320x200"."""
     if not (load := parsed(workload)):
         return workload
-    things = counted(load.count, subject_of(workload).unit.removesuffix("s"))
+    things = units.counted(load.count, subject_of(workload).unit.removesuffix("s"))
     return f"{things} at {load.size[0]}x{load.size[1]}" + ", in 32-bit colour" * load.wide
 
 

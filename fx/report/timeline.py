@@ -17,7 +17,6 @@ from fx.report.blocks import (
     Row,
     Table,
     Tone,
-    counted,
     line,
 )
 from fx.report.history import History, Point, Step
@@ -37,7 +36,7 @@ class Timeline:
         self._gaps: list[Dot] = []
         for run in history.runs:
             if run.skipped:
-                text = f"{counted(len(run.skipped), 'commit')} not measured"
+                text = f"{units.counted(len(run.skipped), 'commit')} not measured"
                 self._gaps.append(Dot(len(self._ticks) + len(self._gaps), text=text))
             self._ticks.append(Dot(len(self._ticks) + len(self._gaps), text=run.label))
 
